@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm chromium
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test lint system
+
+demo: $(VENV)/.base
+	$(BIN)/grnbridge demo
+
+test: system $(VENV)/.dev
+	@if command -v R >/dev/null; then $(BIN)/pip show -q rpy2 2>/dev/null || $(BIN)/pip install -q -e '.[r]'; fi
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+system:
+	@if ! command -v apt-get >/dev/null; then \
+		echo "No apt here: tests that need R or Chromium run only if you have installed them."; \
+	elif [ "$$(dpkg-query -W -f '$${db:Status-Status}\n' $(DEBIAN) 2>/dev/null | grep -cx installed)" != $(words $(DEBIAN)) ]; then \
+		echo "Installing system packages with apt, for the checks against R and of the HTML report: $(DEBIAN)"; \
+		$(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(DEBIAN); \
+	fi
+
+$(VENV)/.base: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.base
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@

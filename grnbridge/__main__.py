@@ -1,0 +1,3 @@
+from grnbridge.cli.main import main
+
+main()

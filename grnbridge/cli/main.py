@@ -1,0 +1,53 @@
+"""The `grnbridge` command: its sub-commands, and how mistakes reach the user."""
+
+import logging
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from grnbridge import __version__
+from grnbridge.cli import networks
+from grnbridge.errors import DataWarning, InputError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
+)
+for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Infer gene regulatory networks from expression data."""
+
+
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since a progress bar redirects it.
+        print(record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log, handler = logging.getLogger("grnbridge"), _ToTerminal()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda message, *_, **__: log.warning(f"Warning: {message}")
+            app(arguments, prog_name="grnbridge")
+    except (InputError, OSError, MemoryError) as error:
+        log.error(f"Error: {error or 'out of memory'}")
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)

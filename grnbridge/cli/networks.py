@@ -1,0 +1,147 @@
+"""The commands that make and score networks."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import grnbridge as gb
+from grnbridge.cli import options as shared
+from grnbridge.cli.options import parsed, reading, running, tuning
+from grnbridge.errors import InputError
+from grnbridge.io.atomic import check_output, replacing
+
+log = logging.getLogger("grnbridge")
+_PASSED_ON = (
+    "method",
+    "measure",
+    "alpha",
+    "threshold",
+    "max_order",
+    "n_candidates",
+    "prior_weight",
+    "shrinkage",
+    "bootstraps",
+    "subsample",
+    "top",
+    "seed",
+    "missing",
+    "duplicates",
+    "threads",
+)
+
+
+def infer(
+    file: Annotated[Path, Argument(help="The expression table.")],
+    output: Annotated[Path, Option("--output", "-o", help="The network file; its suffix sets the format.")] = Path(
+        "network.tsv"
+    ),
+    method: Annotated[
+        str | None, Option(help="ggm (the default), relevance, clr, mpdc, pc, priorpc, opc, pc_lite or opc_lite.")
+    ] = None,
+    regulators: shared.Regulators = None,
+    prior: Annotated[Path | None, Option(help="Prior knowledge, as an edge list or a matrix.")] = None,
+    top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
+    seed: shared.Seed = 0,
+    measure: Annotated[
+        str | None, tuning("pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic, pcor, pdcor or mpdc.")
+    ] = None,
+    shrinkage: Annotated[str | None, tuning("auto, or an intensity from 0 to 1.")] = None,
+    alpha: Annotated[float | None, tuning("PC's significance level.")] = None,
+    threshold: Annotated[float | None, tuning("PC's cut-off on the test statistic, in place of alpha.")] = None,
+    max_order: Annotated[int | None, tuning("The largest conditioning set.")] = None,
+    n_candidates: Annotated[int | None, tuning("How many pairs PriorPC starts from.")] = None,
+    prior_weight: Annotated[str | None, tuning("auto, or from 0 (data only) to 1 (prior only).")] = None,
+    bootstraps: Annotated[int | None, tuning("Pool this many resampled runs; 0 is one pass.")] = None,
+    subsample: Annotated[float | None, tuning("Resample this share without replacement.")] = None,
+    option: Annotated[list[str] | None, tuning("Any other option of the method, as NAME=VALUE; repeatable.")] = None,
+    genes_in: shared.GenesIn = None,
+    samples: shared.Samples = None,
+    header: shared.Header = None,
+    decimal: shared.Decimal = None,
+    na_values: shared.NaValues = None,
+    drop_columns: shared.DropColumns = None,
+    sheet: shared.Sheet = None,
+    missing: shared.Missing = "error",
+    duplicates: shared.Duplicates = "error",
+    prior_kind: Annotated[str | None, reading("probability, evidence, score, signed or pvalue.")] = None,
+    regulators_in: shared.RegulatorsIn = None,
+    column: shared.Column = None,
+    threads: Annotated[int | None, running("All cores by default.")] = None,
+    progress: Annotated[bool, running("Show progress bars.")] = True,
+) -> None:
+    """Infer a ranked network from an expression table."""
+    given = dict(locals())
+    check_output(output, [file, regulators, prior])
+    chosen = {name: parsed(given[name]) if isinstance(given[name], str) else given[name] for name in _PASSED_ON}
+    chosen = {name: value for name, value in chosen.items() if value is not None} | shared.named_values(option)
+    names = gb.read_regulators(regulators) if regulators else None
+    if prior:
+        chosen["prior"] = gb.read_prior(prior, prior_kind, regulators_in=regulators_in, column=column, decimal=decimal)
+    x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
+    with gb.execution(threads, progress):
+        network = gb.infer(x, regulators=names, **chosen)
+        network.write(output)
+    log.info(f"Wrote {len(network):,} edges to {output} ({network.method})")
+
+
+def evaluate(
+    network: Annotated[Path, Argument(help="The ranked network.")],
+    gold: Annotated[Path, Argument(help="The gold standard, as an edge list or a matrix.")],
+    regulators: shared.Regulators = None,
+    undirected: shared.Undirected = False,
+    top: Annotated[int | None, Option(help="Use only the best edges.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    regulators_in: shared.RegulatorsIn = None,
+    column: shared.Column = None,
+    decimal: shared.Decimal = None,
+) -> None:
+    """Score a network against a gold standard."""
+    scores = gb.evaluate(
+        gb.read_network(network, column=column, decimal=decimal),
+        gb.read_network(gold, regulators_in=regulators_in, decimal=decimal),
+        directed=not undirected,
+        regulators=gb.read_regulators(regulators) if regulators else None,
+        top=top,
+    )
+    print(json.dumps(scores.to_dict()) if as_json else scores)
+
+
+def simulate(
+    output: Annotated[Path, Option("--output", "-o", help="A folder for expression.tsv and gold.tsv.")] = Path(
+        "simulation"
+    ),
+    n_genes: Annotated[int, Option("--n-genes", "--genes")] = 50,
+    n_samples: Annotated[int, Option("--n-samples", "--samples")] = 1000,
+    n_edges: Annotated[int | None, Option("--n-edges", "--edges", help="As many as genes by default.")] = None,
+    model: Annotated[str, Option(help="skeleton or structural.")] = "skeleton",
+    margins: Annotated[str, Option(help="gaussian, beta or gamma.")] = "gaussian",
+    noise: Annotated[float, Option(help="The standard deviation of added noise.")] = 0.0,
+    seed: shared.Seed = 0,
+    force: Annotated[bool, Option("--force", help="Replace those files if they exist.")] = False,
+) -> None:
+    """Simulate expression data and its true network."""
+    from grnbridge.io.writers import write_delimited
+
+    expression, gold = output / "expression.tsv", output / "gold.tsv"
+    # The user did not choose these names, and real data may well have them.
+    if not force and (expression.exists() or gold.exists()):
+        raise InputError(f"{output} already has expression.tsv or gold.tsv. Choose another folder, or pass --force.")
+    simulation = gb.simulate(n_genes, n_samples, n_edges=n_edges, model=model, margins=margins, noise=noise, seed=seed)
+    output.mkdir(parents=True, exist_ok=True)
+    with replacing(expression) as draft:
+        write_delimited(simulation.expression.T.rename_axis("gene").reset_index(), draft)
+    simulation.truth.write(gold)
+    log.info(
+        f"Wrote {expression} ({n_genes:,} genes x {n_samples:,} samples) and {gold} ({len(simulation.truth):,} edges)"
+    )
+
+
+def demo(seed: shared.Seed = 0) -> None:
+    """Simulate data, infer its network and print the score."""
+    simulation = gb.simulate(n_genes=100, n_samples=200, noise=0.3, seed=seed)
+    print(f"Simulated 100 genes x 200 samples from {len(simulation.truth)} edges.\n")
+    network = gb.infer(simulation.expression)
+    print(network, gb.evaluate(network, simulation.truth, directed=False), sep="\n\n")

@@ -1,0 +1,74 @@
+"""Options that several commands share."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from grnbridge.errors import InputError
+
+
+def reading(help: str, *names: str) -> Any:
+    return Option(*names, help=help, rich_help_panel="Reading", show_default=False)
+
+
+def tuning(help: str, *names: str) -> Any:
+    return Option(*names, help=help, rich_help_panel="Method", show_default=False)
+
+
+def running(help: str, *names: str) -> Any:
+    return Option(*names, help=help, rich_help_panel="Running", show_default=False)
+
+
+Regulators = Annotated[Path | None, Option(help="A file of regulator names.", show_default=False)]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+GenesIn = Annotated[str | None, reading("rows or columns; needed when the file does not show it.")]
+Samples = Annotated[str | None, reading("all (even if names repeat), or how many leading samples to keep.")]
+Header = Annotated[bool | None, reading("Whether a first row of numbers holds names.", "--header/--no-header")]
+Decimal = Annotated[str | None, reading("The decimal mark, . or , where it is ambiguous.")]
+NaValues = Annotated[list[str] | None, reading("Text that means a missing value; repeatable.", "--na-value")]
+DropColumns = Annotated[list[str] | None, reading("A column to leave out; repeatable.", "--drop-column")]
+Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
+Missing = Annotated[str, reading("For missing values: error, drop_genes, drop_samples or mean.")]
+Duplicates = Annotated[str, reading("For repeated gene names: error, mean, sum, first or rename.")]
+RegulatorsIn = Annotated[str | None, reading("For a prior or gold matrix: columns (the default) or rows.")]
+Column = Annotated[str | None, reading("For an edge list with several numeric columns, the one to use.")]
+Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unordered pairs.")]
+
+
+def parsed(text: str | None) -> Any:
+    """A number, list or truth value if the text spells one; else the text."""
+    with suppress(ValueError, TypeError):
+        return json.loads(text.lower() if text in ("True", "False") else text)  # type: ignore[arg-type]
+    with suppress(ValueError, TypeError):
+        return float(text)  # type: ignore[arg-type]
+    return text
+
+
+def named_values(assignments: list[str] | None) -> dict[str, Any]:
+    values = {}
+    for assignment in assignments or ():
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--option takes NAME=VALUE; got {assignment!r}.")
+        values[name.replace("-", "_")] = parsed(text)
+    return values
+
+
+def load_expression(given: dict[str, Any], **evidence: Any) -> Any:
+    """Read the expression file of a command that has the reading options."""
+    from grnbridge import read_expression
+
+    return read_expression(
+        given["file"],
+        given["genes_in"],
+        samples=parsed(given["samples"]),
+        header=given["header"],
+        decimal=given["decimal"],
+        na_values=given["na_values"] or (),
+        drop_columns=given["drop_columns"] or (),
+        sheet=given["sheet"],
+        **evidence,
+    )

@@ -1,0 +1,34 @@
+"""The error and the warning that grnbridge raises about a user's input."""
+
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used; the message names the cause."""
+
+
+class DataWarning(UserWarning):
+    """Part of the input was left out or could not be matched."""
+
+
+def some(names: Iterable[object], limit: int = 5) -> str:
+    """List the first few names for a message."""
+    items = [str(name) for name in names]
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + more
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if not any(value == choice for choice in choices):
+        raise InputError(f"{name} must be one of {some(choices, 30)}; got {value!r}.")
+
+
+def check_count(name: str, value: object, least: int = 0) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}; got {value!r}.")
+
+
+def check_range(name: str, value: object, low: float = 0, high: float = 1) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise InputError(f"{name} must be a number from {low} to {high}; got {value!r}.")

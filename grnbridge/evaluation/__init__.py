@@ -1,0 +1,1 @@
+"""Scoring a network against a gold standard."""

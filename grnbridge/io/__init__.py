@@ -1,0 +1,1 @@
+"""Files and user objects in, checked arrays and labels out; networks out."""

@@ -1,0 +1,46 @@
+"""Write a file whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from grnbridge.errors import InputError
+
+FilePath = str | PathLike[str]
+
+
+def check_output(path: FilePath, inputs: Iterable[FilePath | None] = ()) -> Path:
+    """Refuse a destination that is an input or cannot be written; worth calling before long work."""
+    file = Path(path).expanduser().resolve()
+    if file.exists() and any(given and Path(given).exists() and file.samefile(given) for given in inputs):
+        raise InputError(f"{path} is an input file; choose another name for the output.")
+    if file.exists() and not file.is_file():
+        raise InputError(f"{path} is a folder or a device; give the name of a file.")
+    if not file.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {file.parent} does not exist.")
+    if not os.access(file.parent, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
+        raise InputError(f"Cannot write {path}: permission denied.")
+    return file
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Yield a draft beside `path`, which takes its place if the block succeeds."""
+    file = check_output(path)
+    draft = file.with_name(f".{uuid.uuid4().hex[:8]}.{file.name}")
+    try:
+        yield draft
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

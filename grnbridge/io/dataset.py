@@ -1,0 +1,233 @@
+"""Check a user's expression object once, and hand float64 arrays to the kernels."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.io.names import as_names, match_names
+
+MIN_SAMPLES = 4
+MISSING_RULES = ("error", "drop_genes", "drop_samples", "mean")
+DUPLICATE_RULES = ("error", "mean", "sum", "first", "rename")
+_DENSE_CELLS = 2**24
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Finite values of genes that vary, one row per gene, regulators first."""
+
+    values: Any
+    """A C-contiguous float64 array, or a CSR matrix."""
+    genes: pd.Index
+    n_regulators: int
+    constant: tuple[str, ...] = ()
+
+    @classmethod
+    def unlabelled(cls, values: np.ndarray) -> "Dataset":
+        return cls(np.ascontiguousarray(values, float), pd.RangeIndex(len(values)), len(values))
+
+    @property
+    def n_genes(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def n_samples(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def stays_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray) and self.n_genes * self.n_samples > _DENSE_CELLS
+
+    @cached_property
+    def name_rank(self) -> np.ndarray:
+        """Each gene's place in name order, which breaks every tie."""
+        return np.argsort(name_order(self.genes))
+
+    def block(self, genes: slice | np.ndarray) -> np.ndarray:
+        rows = self.values[genes]
+        return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+    def resampled(self, samples: np.ndarray) -> "Dataset":
+        dense = isinstance(self.values, np.ndarray)
+        return replace(self, values=self.values.take(samples, axis=1) if dense else self.values[:, samples])
+
+    def subset(self, genes: np.ndarray) -> "Dataset":
+        """Some of the genes, by ascending position."""
+        return Dataset(self.values[genes], self.genes[genes], int((genes < self.n_regulators).sum()))
+
+
+_DIGITS = re.compile(r"[0-9]+")
+
+
+def name_order(names: Iterable[object]) -> np.ndarray:
+    """Sort names with their numbers read as numbers: G2 comes before G10."""
+    keys = [(_DIGITS.sub(lambda digits: digits[0].zfill(24), name), name) for name in map(str, names)]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+
+
+def _numbers(frame: pd.DataFrame) -> np.ndarray:
+    text = [k for k, dtype in enumerate(frame.dtypes.array) if dtype.kind not in "fiub"]
+    for k in text:
+        column = frame.iloc[:, k]
+        bad = column[pd.to_numeric(column.astype(str), errors="coerce").isna() & column.notna()]
+        if len(bad):
+            raise InputError(
+                f"Gene {column.name} holds the text {bad.iloc[0]!r} in sample {bad.index[0]}. Expression must be "
+                "samples x genes with numbers only: move labels to the index, or use read_expression()."
+            )
+    return frame.to_numpy(float, na_value=np.nan) if text or frame.isna().to_numpy().any() else frame.to_numpy(float)
+
+
+def _unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
+    """Genes x samples values with their gene and sample labels."""
+    if isinstance(x, str | PathLike):
+        raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
+    genes = samples = None
+    if hasattr(x, "var_names"):
+        x, genes, samples = x.X, x.var_names, x.obs_names
+    elif isinstance(x, pd.DataFrame):
+        genes, samples = x.columns, x.index
+        sparse = x.shape[1] and all(isinstance(t, pd.SparseDtype) and t.fill_value == 0 for t in x.dtypes.array)
+        x = x.sparse.to_coo() if sparse else _numbers(x)
+    if hasattr(x, "tocsr"):
+        values = x.T.tocsr().astype(float)
+        values.sum_duplicates()
+    else:
+        try:
+            if np.iscomplexobj(x):
+                raise TypeError("its values are complex")
+            values = np.ma.filled(np.ma.asarray(x, float), np.nan).T
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Expression must be a samples x genes table of real numbers: {error}.") from None
+    if values.ndim != 2:
+        raise InputError(f"Expression must have two dimensions, samples x genes; got shape {values.shape}.")
+    if genes is None or samples is None:
+        genes, samples = pd.Index([f"G{k + 1}" for k in range(values.shape[0])]), pd.RangeIndex(values.shape[1])
+    return values, as_names(genes, "gene"), samples
+
+
+def _resolve_missing(values: Any, genes: pd.Index, samples: pd.Index, rule: str) -> tuple[Any, pd.Index]:
+    dense = isinstance(values, np.ndarray)
+    finite = np.isfinite(values if dense else values.data)
+    if finite.all():
+        return values, genes
+    if dense:
+        rows, columns = np.nonzero(~finite)
+    else:
+        rows, columns = values.tocoo().row[~finite], values.indices[~finite]
+    if rule == "error":
+        cells = [f"{genes[i]} in {samples[j]}" for i, j in zip(rows[:5], columns[:5], strict=True)]
+        raise InputError(
+            f"{len(rows):,} values are missing or infinite: {some(cells)}{', ...' * (len(rows) > 5)}. "
+            'Set missing (--missing) to "drop_genes", "drop_samples" or "mean".'
+        )
+    if rule == "drop_samples":
+        warnings.warn(f"Left out samples with missing values: {some(samples[np.unique(columns)])}.", DataWarning, 4)
+        return values[:, np.setdiff1d(np.arange(len(samples)), columns)], genes
+    if rule == "drop_genes":
+        warnings.warn(f"Left out genes with missing values: {some(genes[np.unique(rows)])}.", DataWarning, 4)
+        kept = np.setdiff1d(np.arange(len(genes)), rows)
+        return values[kept], genes[kept]
+    values = values.copy()
+    for gene in np.unique(rows):
+        stored = values[gene] if dense else values.data[values.indptr[gene] : values.indptr[gene + 1]]
+        known = stored[np.isfinite(stored)]
+        seen = np.append(known, np.zeros(len(samples) - len(stored)))
+        # The mean of equal values can round away from them, and the gene would no longer be constant.
+        stored[~np.isfinite(stored)] = np.clip(seen.mean(), seen.min(), seen.max()) if len(seen) else 0
+    return values, genes
+
+
+def _resolve_duplicates(values: Any, genes: pd.Index, rule: str) -> tuple[Any, pd.Index]:
+    if genes.is_unique:
+        return values, genes
+    repeated = genes.duplicated()
+    if rule == "error":
+        raise InputError(
+            f"Gene names repeat: {some(genes[repeated].unique())}. "
+            'Set duplicates (--duplicates) to "mean", "sum", "first" or "rename".'
+        )
+    if rule == "first":
+        return values[np.flatnonzero(~repeated)], genes[~repeated]
+    if rule == "rename":
+        return values, pd.Index(make_unique(genes))
+    from scipy.sparse import csr_array
+
+    codes, unique = pd.factorize(genes)
+    merged = csr_array((np.ones(len(codes)), (codes, np.arange(len(codes))))) @ values
+    return (merged / np.bincount(codes)[:, None] if rule == "mean" else merged), unique
+
+
+def make_unique(names: Sequence[str]) -> list[str]:
+    """Repeats of A become A.1, A.2 and so on, skipping names that are taken."""
+    taken, seen, unique = set(names), set(), []
+    for name in names:
+        new, number = name, 0
+        while new in seen or (number and new in taken):
+            number += 1
+            new = f"{name}.{number}"
+        seen.add(new)
+        unique.append(new)
+    return unique
+
+
+def varying(values: Any) -> np.ndarray:
+    if isinstance(values, np.ndarray):
+        return (values != values[:, :1]).any(axis=1)
+    return (values.max(axis=1) != values.min(axis=1)).toarray().ravel()
+
+
+def check_expression(
+    x: Any,
+    *,
+    regulators: Iterable[object] | None = None,
+    missing: str = "error",
+    duplicates: str = "error",
+    by_name: bool = True,
+) -> tuple[Dataset, pd.Index]:
+    """The checked data, and all gene names in their input order.
+
+    With `by_name` the genes are put in name order, so that nothing after can depend on column order.
+    """
+    check_choice("missing", missing, MISSING_RULES)
+    check_choice("duplicates", duplicates, DUPLICATE_RULES)
+    values, genes, samples = _unpack(x)
+    values, genes = _resolve_duplicates(*_resolve_missing(values, genes, samples, missing), duplicates)
+    if not isinstance(values, np.ndarray):
+        values = values.tocsr()
+    if values.shape[1] < MIN_SAMPLES:
+        raise InputError(
+            f"Too few samples: {values.shape[1]} samples x {len(genes):,} genes, and at least {MIN_SAMPLES} samples "
+            "are needed. If genes and samples are swapped, transpose the table or set genes_in (--genes-in)."
+        )
+    varies = varying(values)
+    constant = tuple(genes[~varies])
+    if varies.sum() < 2:
+        raise InputError(f"At least 2 genes must vary across the samples; {varies.sum()} of {len(genes):,} do.")
+    if constant:
+        warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
+    order = name_order(genes) if by_name else np.arange(len(genes))
+    order = order[varies[order]]
+    n_regulators = len(order)
+    if regulators is not None:
+        listed = match_names(regulators, genes, samples, "regulators")[order]
+        if not listed.any():
+            raise InputError(f"Every regulator is constant: {some(constant)}.")
+        order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
+    if not np.array_equal(order, np.arange(len(genes))):
+        values = values[order]
+    if isinstance(values, np.ndarray):
+        # One array type, writable included, keeps Numba to one compilation of each kernel.
+        values = np.require(values, float, ["C", "W"])
+    data = Dataset(values, genes[order], n_regulators, constant)
+    if by_name and regulators is None:
+        data.__dict__["name_rank"] = np.arange(len(order))
+    return data, genes

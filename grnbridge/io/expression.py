@@ -1,0 +1,226 @@
+"""Read an expression file, and settle which way round it is."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import InputError, check_choice, check_count, some
+from grnbridge.io.names import as_names, log
+from grnbridge.io.table import Table, is_value, plain
+from grnbridge.io.table_files import FilePath, existing, read_table
+
+_GENE_CORNER = re.compile(
+    r"idref|((entrez|ensembl|hgnc)?(gene|probe|probeset|feature|transcript|symbol|locus|locustag|orf)s?"
+    r"|entrez|ensembl|tracking|target)(id|name|symbol)?s?"
+)
+_SAMPLE_CORNER = re.compile(r"(sample|cell|barcode|strain|condition|experiment|patient|subject)s?(id|name)?s?")
+_OTHER_CORNER = re.compile(r"|id|ids|name|names|index|rownames|rowname|unnamed0|x")
+_GENE_ANNOTATION = re.compile(
+    r"(gene|transcript|effective|exon)?(length|width|start|end|stop)(bp|position)?|chr|chrom|chromosome|strand"
+    r"|gccontent|identifier|description|gweight"
+)
+Samples = int | str | Sequence[str] | None
+_TEXT_WAY_OUT = "Correct it, or name it in na_values (--na-value) or its column in drop_columns (--drop-column)."
+
+
+def _has_header(table: Table) -> bool:
+    corner = plain(table.first[0])
+    if any(pattern.fullmatch(corner) for pattern in (_GENE_CORNER, _SAMPLE_CORNER, _OTHER_CORNER)) or corner == "time":
+        return True
+    if not all(is_value(name) or table.is_text(k) for k, name in enumerate(table.first) if k):
+        return True
+    raise table.error(
+        f"line {table.lines[0]} holds numbers ({some(table.first, 3)}), which may be names or values. "
+        "Set header (--header or --no-header)."
+    )
+
+
+def _first_column_is_labels(table: Table, labels: list[str], genes_in: str | None, known: set[str]) -> bool:
+    corner = plain(table.first[0])
+    if corner == "time":
+        return False
+    if any(pattern.fullmatch(corner) for pattern in (_GENE_CORNER, _SAMPLE_CORNER, _OTHER_CORNER)):
+        return True
+    if sum(map(is_value, labels)) <= len(labels) / 2:
+        return True
+    if not all(label.isdigit() for label in labels) or table.first[0] in known:
+        return False
+    if genes_in == "rows" or _numbered(labels) or not known.isdisjoint(labels):
+        return True
+    if genes_in == "columns" or len(set(labels)) < len(labels) / 2:
+        return False
+    raise table.error(
+        f"the first column, {table.first[0]!r}, holds whole numbers ({some(labels, 3)}), which may be gene ids or "
+        'counts. Set genes_in (--genes-in) to "rows" for ids, or "columns" if it is a gene.'
+    )
+
+
+def _numbered(labels: list[str]) -> bool:
+    return any(all(label == str(k) for k, label in enumerate(labels, start)) for start in (0, 1))
+
+
+def _orientation(table: Table, labels: list[str] | None, width: int, known: set[str]) -> tuple[str, str]:
+    """Where the genes are, and the evidence."""
+    in_rows, in_columns = len(known.intersection(labels or ())), len(known.intersection(table.first))
+    if in_rows != in_columns:
+        return "rows" if in_rows > in_columns else "columns", "regulator or prior names"
+    if labels is None:
+        return "columns", "no row labels"
+    corner = plain(table.first[0])
+    if _GENE_CORNER.fullmatch(corner) or _SAMPLE_CORNER.fullmatch(corner):
+        return "rows" if _GENE_CORNER.fullmatch(corner) else "columns", f"the corner cell {table.first[0]!r}"
+    if _numbered(labels):
+        return "columns", "numbered rows"
+    if "length" in map(plain, table.first):
+        return "rows", "a Length column"
+    if "time" in map(plain, table.first):
+        return "columns", "a Time column"
+    if len(labels) > width:
+        return "rows", "more rows than columns"
+    raise table.error(
+        f"cannot tell whether the {len(labels):,} rows ({some(labels, 2)}) or the {width:,} columns "
+        f'({some(table.first[1:], 2)}) are the genes. Set genes_in (--genes-in) to "rows" or "columns".'
+    )
+
+
+def _from_table(
+    table: Table,
+    genes_in: str | None,
+    known: set[str],
+    decimal: str | None,
+    na_values: Sequence[str],
+    drop_columns: Sequence[str],
+) -> tuple[pd.DataFrame, str]:
+    """Samples x genes, and how the table was understood."""
+    if len(table.columns) < 2 or len(table.columns[0]) == 0:
+        raise table.error("there is no table of values: it needs rows below the header, and two or more columns.")
+    if unknown := set(drop_columns).difference(table.first):
+        raise table.error(f"there is no column named {some(sorted(unknown))}.")
+    evidence = "as given" if genes_in else "a GEO file"
+    genes_in = genes_in or table.genes_in
+    labelled = _first_column_is_labels(table, table.text(0).to_pylist(), genes_in, known)
+    labels = table.names(0).to_pylist() if labelled else None
+    used = [k for k in range(labelled, len(table.first)) if table.first[k] not in drop_columns]
+    text = {k for k in used if table.is_text(k)}
+    if not genes_in:
+        genes_in, evidence = _orientation(table, labels, len(used) - len(text), known)
+
+    def is_annotation(name: str) -> bool:
+        if genes_in == "columns":
+            return plain(name) == "time" and name not in known
+        return bool(_GENE_ANNOTATION.fullmatch(plain(name)) or _GENE_CORNER.fullmatch(plain(name)))
+
+    left_out = {k for k in used if k in text or is_annotation(table.first[k])}
+    used = [k for k in used if k not in left_out]
+    if len(used) < max(2, len(text)):
+        raise table.error(f"this is no expression table: its columns hold text ({some(table.first)}).")
+    names = [table.first[k] for k in used]
+    if "" in names:
+        raise table.error(f"column {used[names.index('')] + 1} has no name.")
+    values = table.numbers(used, decimal, na_values, _TEXT_WAY_OUT)
+    how = f"genes in {genes_in}: {evidence}"
+    if left_out:
+        how += f"; left out as annotation: {some(table.first[k] for k in sorted(left_out))}"
+    if genes_in == "columns":
+        return pd.DataFrame(values.T, index=labels, columns=names, copy=False), how
+    frame = pd.DataFrame(values, index=names, columns=labels or [f"G{k + 1}" for k in range(values.shape[1])])
+    # HTSeq ends a count table with totals such as __no_feature.
+    if (totals := frame.columns.str.startswith("__")).any():
+        frame, how = frame.loc[:, ~totals], f"{how}; left out as totals: {some(frame.columns[totals])}"
+    return frame, how
+
+
+def _read_h5ad(path: FilePath) -> pd.DataFrame:
+    try:
+        import anndata
+    except ImportError:
+        raise InputError(f"{path}: reading .h5ad needs anndata: pip install anndata") from None
+    try:
+        stored = anndata.read_h5ad(existing(path))
+    except (OSError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: not a readable .h5ad file: {error}") from None
+    if stored.X is None:
+        raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
+    if isinstance(stored.X, np.ndarray):
+        return stored.to_df()
+    # Integer indices and a fill value of 0 keep the matrix sparse; pandas would fill floats with NaN.
+    matrix = stored.X.tocsc()
+    columns = [pd.arrays.SparseArray.from_spmatrix(matrix[:, [k]]) for k in range(matrix.shape[1])]
+    return pd.DataFrame(dict(enumerate(columns)), index=stored.obs_names).set_axis(stored.var_names, axis=1)
+
+
+def _chosen_samples(frame: pd.DataFrame, samples: Samples, path: FilePath) -> pd.DataFrame:
+    if samples is None and not frame.index.is_unique:
+        repeated = frame.index.duplicated(keep=False)
+        raise InputError(
+            f"{path}: sample names repeat from sample {repeated.argmax() + 1} on "
+            f"({some(frame.index[repeated].unique(), 3)}), "
+            'so these may be copies or derived values. Set samples (--samples) to "all" if they are replicates, or to '
+            "the number of leading samples to keep."
+        )
+    if samples is None or (isinstance(samples, str) and samples == "all"):
+        return frame
+    if isinstance(samples, int | str):
+        check_count('samples, unless it is "all" or a list of names,', samples, 1)
+        return frame.iloc[: int(samples)]
+    wanted = pd.Index(samples)
+    if len(absent := wanted.difference(frame.index)):
+        raise InputError(f"{path}: there is no sample named {some(absent)}.")
+    return frame[frame.index.isin(wanted)]
+
+
+def _report(frame: pd.DataFrame, how: str) -> pd.DataFrame:
+    frame.attrs["read"] = (
+        f"{frame.shape[1]:,} genes x {len(frame):,} samples ({how})\n"
+        f"  genes: {some(frame.columns, 3)}\n  samples: {some(frame.index, 3)}"
+    )
+    log.info(frame.attrs["read"])
+    return frame
+
+
+def read_expression(
+    path: FilePath,
+    genes_in: str | None = None,
+    *,
+    regulators: Iterable[object] | None = None,
+    prior: Any = None,
+    samples: Samples = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    na_values: Sequence[str] = (),
+    drop_columns: Sequence[str] = (),
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """Read an expression table as a DataFrame of samples x genes.
+
+    Parameters
+    ----------
+    path
+        Delimited text (compressed or not), a GEO series matrix or SOFT file, .xlsx, .parquet or .h5ad.
+    genes_in : {"rows", "columns"}, optional
+        Without it the orientation comes from evidence in the file, and an unclear file is refused.
+    regulators, prior : optional
+        Their gene names serve as evidence of the orientation.
+    samples : "all", int or list of names, optional
+        Keep all samples even if their names repeat, the first few, or the named ones.
+    header, decimal, sheet : optional
+        Needed only when the file is ambiguous; the error then says so.
+    na_values, drop_columns
+        Further spellings of a missing value, and columns of the file to leave out.
+    """
+    check_choice("genes_in", genes_in, (None, "rows", "columns"))
+    if Path(path).suffix.lower() == ".h5ad":
+        frame, how = _read_h5ad(path), "AnnData"
+        frame = frame.T if genes_in == "rows" else frame
+    else:
+        known = set(as_names(regulators, "regulator")) if regulators is not None else set()
+        known.update(getattr(prior, "genes", ()))
+        table = read_table(path, sheet)
+        if not (table.has_header or (_has_header(table) if header is None else header)):
+            table = table.headerless()
+        frame, how = _from_table(table, genes_in, known, decimal, na_values, drop_columns)
+    return _report(_chosen_samples(frame, samples, path), how)

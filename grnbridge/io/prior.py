@@ -1,0 +1,175 @@
+"""Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import InputError, check_choice
+from grnbridge.io.dataset import Dataset
+from grnbridge.io.edge_tables import P_VALUE, PROBABILITY, EdgeTable, as_edge_table, read_edge_table
+from grnbridge.io.names import explain_mismatch, log
+from grnbridge.io.table_files import FilePath
+
+UNKNOWN = 0.5
+KINDS = ("probability", "evidence", "score", "signed", "pvalue")
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Beliefs about edges; build one with `read_prior` or `make_prior`.
+
+    `edges` has the columns source, target, belief and sign. Pairs that it does not list are unknown.
+    """
+
+    edges: pd.DataFrame
+
+    @cached_property
+    def genes(self) -> pd.Index:
+        return pd.Index(pd.unique(pd.concat([self.edges["source"], self.edges["target"]])))
+
+    def __repr__(self) -> str:
+        supported = int((self.edges["belief"] > UNKNOWN).sum())
+        return f"Prior: {supported:,} pairs supported, {len(self.edges) - supported:,} doubted, the rest unknown"
+
+
+def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> str:
+    if P_VALUE.fullmatch(table.value_name):
+        return "pvalue"
+    if PROBABILITY.fullmatch(table.value_name):
+        return "probability"
+    if ((values < 0) | (values > 1)).any():
+        return "evidence"
+    if table.matrix is None:
+        if values.all():
+            return "evidence"
+    elif not values.all() or np.isin(values, 1).all():
+        zeros, halves = (values == 0).mean(), (values == UNKNOWN).mean()
+        if zeros >= 0.5 and halves < 0.1:
+            return "evidence"
+        if halves >= 0.5:
+            return "probability"
+    else:
+        return "probability"
+    raise InputError(
+        f'{origin}: a 0 here may mean "unknown" or "absent". Set kind (--prior-kind) to "evidence" if it means '
+        'unknown, or to "probability" if it means absent and 0.5 means unknown.'
+    )
+
+
+def _beliefs(values: np.ndarray, kind: str, origin: str) -> np.ndarray:
+    if kind == "score" and (values < 0).any():
+        raise InputError(f'{origin}: scores must not be negative. If the sign means repression, use kind="signed".')
+    if kind in ("score", "signed"):
+        # Ranks, because scores have no common scale.
+        strength = pd.Series(np.abs(values)).where(values != 0).rank(method="max", pct=True).fillna(0).to_numpy()
+        return UNKNOWN + strength / 2
+    if ((values < 0) | (values > 1)).any():
+        raise InputError(
+            f"{origin}: a prior must lie in [0, 1], but its values run from {values.min():g} to {values.max():g}. "
+            'Set kind (--prior-kind) to "score" to convert scores or counts by rank, or to "signed" for signed weights.'
+        )
+    if kind == "pvalue":
+        # The largest Bayes factor that a p-value allows (Sellke, Bayarri and Berger 2001), from even odds.
+        p = np.clip(values, 1e-300, 1 / np.e)
+        return np.where(values < 1 / np.e, 1 / (1 - np.e * p * np.log(p)), UNKNOWN)
+    return values if kind == "probability" else UNKNOWN + values / 2
+
+
+def _interpret(table: EdgeTable, kind: str | None, origin: str) -> Prior:
+    check_choice("kind", kind, (None, *KINDS))
+    edges = table.edges if "score" in table.edges else table.edges.assign(score=1.0)
+    if table.matrix is None:
+        kind = kind or _kind_of(table, edges["score"].to_numpy(), origin)
+    else:
+        cells = table.matrix.to_numpy(float)
+        kind = kind or _kind_of(table, cells[~np.isnan(cells)], origin)
+        if kind in ("probability", "pvalue"):
+            rows, columns = np.nonzero(cells == 0)
+            zeros = pd.DataFrame(
+                {"source": table.matrix.index[rows], "target": table.matrix.columns[columns], "score": 0.0}
+            )
+            edges = pd.concat([edges, zeros], ignore_index=True) if len(zeros) else edges
+    values = edges["score"].to_numpy(float)
+    sign = np.sign(values) if kind == "signed" else np.sign(edges.get("sign", 0))
+    listed = (
+        edges[["source", "target"]].assign(belief=_beliefs(values, kind, origin), sign=sign).astype({"sign": np.int8})
+    )
+    if "directed" in edges:
+        reverse = listed[~edges["directed"].astype(bool)].rename(columns={"source": "target", "target": "source"})
+        listed = pd.concat([listed, reverse])
+    listed = listed[(listed["belief"] != UNKNOWN) & (listed["source"] != listed["target"])]
+    listed = listed.sort_values(["belief", "sign"], ascending=False, kind="stable").drop_duplicates(
+        ["source", "target"]
+    )
+    prior = Prior(listed.reset_index(drop=True))
+    log.info(f"{prior} (values read as {kind})")
+    return prior
+
+
+def read_prior(
+    path: FilePath,
+    kind: str | None = None,
+    *,
+    regulators_in: str | None = None,
+    column: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Prior:
+    """Read prior knowledge from an edge list or a labelled matrix.
+
+    Parameters
+    ----------
+    kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
+        What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
+        "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
+        zeros decide, and an unclear file is refused.
+    regulators_in : {"columns", "rows"}, optional
+        For a matrix; columns by default.
+    column : str, optional
+        For an edge list with several numeric columns, the one to use.
+    """
+    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
+    return _interpret(table, kind, str(path))
+
+
+def make_prior(
+    edges: object, kind: str | None = None, *, regulators_in: str | None = None, column: str | None = None
+) -> Prior:
+    """Build a prior from a DataFrame, a `Network` or (source, target[, value]) tuples; see `read_prior`."""
+    if isinstance(edges, Prior):
+        return edges
+    frame = getattr(edges, "edges", None)
+    given = frame if isinstance(frame, pd.DataFrame) else edges
+    return _interpret(as_edge_table(given, regulators_in, column), kind, "prior")
+
+
+class Beliefs(NamedTuple):
+    """A prior matched to a data set: gene positions in place of names."""
+
+    source: np.ndarray
+    target: np.ndarray
+    belief: np.ndarray
+
+    def undirected(self, n_genes: int) -> "Beliefs":
+        """One belief per pair, the stronger of its two directions, sorted by source < target."""
+        key = np.minimum(self.source, self.target) * n_genes + np.maximum(self.source, self.target)
+        order = np.lexsort((-self.belief, key))
+        pairs, first = np.unique(key[order], return_index=True)
+        return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]])
+
+
+def match_prior(prior: Prior, data: Dataset, samples: object = ()) -> Beliefs:
+    source, target = (data.genes.get_indexer(prior.edges[end]) for end in ("source", "target"))
+    measured = (source >= 0) & (target >= 0)
+    if len(source) and not measured.any():
+        ends = prior.edges["source" if (source < 0).all() else "target"]
+        raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")  # type: ignore[arg-type]
+    usable = measured & (np.minimum(source, target) < data.n_regulators)
+    if len(source) and not usable.any():
+        raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")
+    log.info(f"{usable.sum():,} of {len(source):,} prior pairs can be scored with these genes and regulators")
+    order = np.lexsort((target[usable], source[usable]))
+    return Beliefs(*(column[usable][order] for column in (source, target, prior.edges["belief"].to_numpy())))

@@ -1,0 +1,229 @@
+"""Find the table in a text, Excel or Parquet file."""
+
+import csv
+import lzma
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from grnbridge.errors import InputError, some
+from grnbridge.io.atomic import FilePath
+from grnbridge.io.table import Table, is_number, is_value
+
+_FILLED = re.compile(r'[^\s,;|"]')
+# Titles and headers are looked for in this many leading rows.
+_TOP_ROWS = 40
+
+
+def existing(path: FilePath) -> Path:
+    file = Path(path).expanduser()
+    if not file.exists() or file.is_dir():
+        raise InputError(f"{path}: {'this is a folder, not a file' if file.is_dir() else 'no such file'}.")
+    return file
+
+
+def read_text(path: FilePath) -> str:
+    from fsspec.implementations.local import LocalFileSystem
+
+    try:
+        with LocalFileSystem().open(existing(path), "rt", compression="infer", encoding="utf-8-sig") as stream:
+            return stream.read()
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text ({error.reason}). Save it as UTF-8, or as .xlsx.") from None
+    except (OSError, EOFError, BadZipFile, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read: {error}") from None
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.replace("\t", " ").strip()
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(None if separator == " " else separator)]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+
+
+def _dialect(lines: list[str]) -> tuple[str, int]:
+    """The separator and the width, from the last lines, which are past any title."""
+    spaced = _fields(lines[-1], " ")[1:]
+    decimal_commas = len(spaced) > 1 and all(map(is_number, spaced)) and ", " not in lines[-1]
+    for separator in "\t;| " if decimal_commas else "\t;,| ":
+        widths = Counter(len(_fields(line, separator)) for line in reversed(lines))
+        width = widths.most_common(1)[0][0]
+        if width > 1 and 2 * widths[1] <= len(lines):
+            return separator, width
+    return "\t", 1
+
+
+def _title_rows(rows: Sequence[list[str]], width: int) -> int:
+    """How many leading rows stand above the table."""
+    filled = [sum(map(bool, row)) for row in rows]
+    full = max(filled[-3:])
+    for k, row in enumerate(rows[:-1]):
+        after = rows[k + 1]
+        above_header = filled[k] < filled[k + 1] and not any(map(is_value, filter(None, after)))
+        lone = filled[k] == 1 and full > 2
+        if width - 1 <= len(row) <= width + 1 and not (above_header and any(row[:1])) and not lone:
+            return k
+    return len(rows) - 1
+
+
+def _assemble(path: FilePath, first: list[str], columns: list[pa.ChunkedArray], lines: Sequence[int]) -> Table:
+    def blank(column: pa.ChunkedArray) -> bool:
+        return not any(cell.as_py().strip() for cell in column)
+
+    while len(columns) > 1 and not any(first[len(columns) - 1 :]) and blank(columns[-1]):
+        columns.pop()
+    while len(first) > 1 and not first[-1] and len(first) >= len(columns):
+        first = first[:-1]
+    while len(columns) == len(first) > 1 and not first[0] and blank(columns[0]):
+        first, columns = first[1:], columns[1:]
+    if len(first) == len(columns) - 1:
+        return Table(str(path), ["", *first], columns, lines, has_header=True)
+    if len(first) != len(columns):
+        raise InputError(f"{path}: line {lines[0]} has {len(first)} fields, but the rows below have {len(columns)}.")
+    return Table(str(path), first, columns, lines)
+
+
+def _from_rows(path: FilePath, rows: list[list[str]], lines: Sequence[int], width: int) -> Table:
+    for row, line in zip(rows[1:], lines[1:], strict=True):
+        if len(row) < width or any(row[width:]):
+            raise InputError(f"{path}: line {line} has {len(row)} fields, but the table has {width}.")
+    columns = [pa.chunked_array([[row[k] for row in rows[1:]]], pa.string()) for k in range(width)]
+    return _assemble(path, rows[0], columns, lines)
+
+
+def _is_comment(line: str) -> bool:
+    return line[:8].lstrip().startswith(("#", "//", '"# ')) and not line.startswith("#N")
+
+
+def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Table:
+    kept = [
+        k for k, line in enumerate(lines) if (line[:1].isalnum() or (_FILLED.search(line) and not _is_comment(line)))
+    ]
+    if not kept:
+        raise InputError(f"{path}: the file holds no table.")
+    separator, width = _dialect([lines[k] for k in kept[-9:]])
+    top = [_fields(lines[k], separator) for k in kept[:_TOP_ROWS]]
+    skipped = _title_rows(top, width)
+    first, kept = top[skipped], kept[skipped:]
+    above = lines[kept[0] - 1] if kept[0] else ""
+    # A header may be written as a comment, but prose with spaces is not one.
+    commented = _fields(above[1:], separator) if above.startswith("#") and separator != " " else []
+    if len(commented) == width > 1 and any(map(is_number, first)) and not any(map(is_number, commented[1:])):
+        first, kept = commented, [kept[0] - 1, *kept]
+    body, numbers = [lines[k] for k in kept[1:]], [k + first_number for k in kept]
+    text = "\n".join([*body, ""]).encode()
+    if body and not (separator == " " and b"\t" in text) and f'{separator} "'.encode() not in text:
+        names = list(map(str, range(width)))
+        try:
+            parsed = pyarrow.csv.read_csv(
+                pa.BufferReader(text),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**20, min(len(text) // 2 + 1, 2**30))),
+                pyarrow.csv.ParseOptions(delimiter=separator),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+            if parsed.num_rows == len(body):
+                return _assemble(path, first, parsed.columns, numbers)
+        except pa.ArrowInvalid:
+            pass
+    # Aligned columns and ragged rows are split line by line, which also finds the line at fault.
+    return _from_rows(path, [first, *(_fields(line, separator) for line in body)], numbers, width)
+
+
+def _geo_table(path: FilePath, lines: list[str]) -> Table:
+    """The table of a series matrix or SOFT data set, or the joined sample tables of a SOFT family."""
+    tables, name, start = {}, "", 0
+    for k, line in enumerate(lines):
+        if line.startswith("^SAMPLE"):
+            name = line.partition("=")[2].strip()
+        elif marker := re.match(r"!(?:series_matrix|dataset|sample)_table_(begin|end)", line):
+            if marker[1] == "end" and k > start + 1:
+                tables[name] = parse_lines(path, lines[start:k], start + 1)
+            start = k + 1 if marker[1] == "begin" else -1
+    if start > 0:
+        raise InputError(f"{path}: the GEO table has no end marker, so the file is cut short.")
+    if not tables:
+        raise InputError(f"{path}: this GEO file has no data rows. Use the series' supplementary count table.")
+    table = next(iter(tables.values()))
+    if "" not in tables:
+        if unfit := [sample for sample, part in tables.items() if "VALUE" not in part.first]:
+            raise InputError(f"{path}: no VALUE column in {some(unfit)}.")
+        ids = pa.chunked_array(
+            [pc.unique(pa.chunked_array([part.text(0).combine_chunks() for part in tables.values()]))]
+        )
+        values = [
+            part.text(part.first.index("VALUE")).take(pc.index_in(ids, part.text(0).combine_chunks())).fill_null("")
+            for part in tables.values()
+        ]
+        table = Table(str(path), ["ID_REF", *tables], [ids, *values], range(1, len(ids) + 2))
+    return replace(table, has_header=True, genes_in="rows")
+
+
+def _excel_table(path: FilePath, sheet: str | None) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    def text(cell: object, line: int) -> str:
+        if not isinstance(cell, str | float | int):
+            raise InputError(f"{path}: row {line} holds the date {cell}; Excel makes dates of gene names like SEPT2.")
+        return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+
+    try:
+        book = CalamineWorkbook.from_path(existing(path))
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)}
+    except CalamineError as error:
+        raise InputError(f"{path}: not a readable workbook: {error}") from None
+    filled = [found for found in sheets.values() if found.height]
+    if len(filled) != 1:
+        raise InputError(f"{path}: choose a sheet with data by setting sheet (--sheet): {some(book.sheet_names)}.")
+    numbered: Iterable[tuple[int, list]] = enumerate(filled[0].to_python(skip_empty_area=False), 1)
+    cells = {line: row for line, row in numbered if any(cell != "" for cell in row) and not _is_comment(str(row[0]))}
+    if not cells:
+        raise InputError(f"{path}: the sheet holds no table.")
+    width = filled[0].end[1] + 1 if filled[0].end else 1
+    skipped = _title_rows([[str(cell) for cell in row] for row in list(cells.values())[:_TOP_ROWS]], width)
+    lines = list(cells)[skipped:]
+    return _from_rows(path, [[text(cell, line) for cell in cells[line]] for line in lines], lines, width)
+
+
+def _parquet_table(path: FilePath) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        stored = ParquetFile(existing(path)).read()
+    except pa.ArrowException as error:
+        raise InputError(f"{path}: not a readable Parquet file: {error}") from None
+    # pandas stores its row labels last.
+    labels = [name for name in (stored.schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
+    names = stored.column_names
+    order = sorted(range(len(names)), key=lambda k: names[k] not in labels)
+    first = ["" if names[k].startswith("__index_level") else names[k] for k in order]
+    columns = [
+        column if pa.types.is_floating(column.type) or pa.types.is_integer(column.type) else column.cast(pa.string())
+        for column in map(stored.column, order)
+    ]
+    return Table(str(path), first, columns, range(stored.num_rows + 1), has_header=True)
+
+
+def read_table(path: FilePath, sheet: str | None = None) -> Table:
+    suffix = Path(path).suffix.lower()
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return _excel_table(path, sheet)
+    if suffix in (".parquet", ".pq"):
+        return _parquet_table(path)
+    lines = read_text(path).split("\n")
+    if any(
+        line.startswith(("!Series_", "!series_matrix", "^DATA", "^SERIES", "^SAMPLE")) for line in lines[:_TOP_ROWS]
+    ):
+        return _geo_table(path, lines)
+    try:
+        return parse_lines(path, lines)
+    except csv.Error as error:
+        raise InputError(f"{path}: not a table: {error}") from None

@@ -1,0 +1,1 @@
+"""Association measures: one file each, all filling tiles for one driver."""

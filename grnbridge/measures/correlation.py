@@ -1,0 +1,89 @@
+"""Pearson's and Spearman's correlation."""
+
+import numpy as np
+
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.runtime.jit import kernel, summing_kernel
+
+
+@kernel
+def _centre(values: np.ndarray, out: np.ndarray) -> None:
+    # Subtracting a sample first is exact at large offsets; the scaling keeps squares in range.
+    largest = 0.0
+    for k in range(len(values)):
+        out[k] = values[k] - values[0]
+        largest = max(largest, abs(out[k]))
+    if largest > 0:
+        for k in range(len(values)):
+            out[k] /= largest
+
+
+@summing_kernel
+def _to_unit_length(row: np.ndarray) -> None:
+    total = squares = 0.0
+    for k in range(len(row)):
+        total += row[k]
+    mean = total / len(row)
+    for k in range(len(row)):
+        row[k] -= mean
+        squares += row[k] * row[k]
+    scale = 1 / np.sqrt(squares) if squares > 0 else 0.0
+    for k in range(len(row)):
+        row[k] *= scale
+
+
+@kernel
+def standardise(values: np.ndarray) -> np.ndarray:
+    """Rows with mean 0 and length 1, whose dot products are correlations. A constant row becomes 0."""
+    unit = np.empty(values.shape)
+    for gene in range(len(values)):
+        _centre(values[gene], unit[gene])
+        _to_unit_length(unit[gene])
+    return unit
+
+
+@kernel
+def _mid_ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+    ranks = np.empty(values.shape)
+    n = values.shape[1]
+    for gene in range(len(values)):
+        start = 0
+        for stop in range(1, n + 1):
+            if stop == n or values[gene, order[gene, stop]] != values[gene, order[gene, start]]:
+                for k in range(start, stop):
+                    ranks[gene, order[gene, k]] = (start + stop + 1) / 2
+                start = stop
+    return ranks
+
+
+def mid_ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 1 within each row; ties share their mean rank."""
+    return _mid_ranks(values, np.argsort(values, axis=1))
+
+
+@summing_kernel
+def dot(left: np.ndarray, right: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return total
+
+
+def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    tile = left[0] @ right[0].T
+    return np.clip(tile, -1, 1, out=tile)
+
+
+def gram_seconds(length: int) -> float:
+    return 2e-9 + 5e-11 * length
+
+
+def pearson(data: Dataset) -> Tiles:
+    genes = prepared(data, lambda block: (standardise(block),))
+    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data))
+
+
+def spearman(data: Dataset) -> Tiles:
+    genes = prepared(data, lambda block: (standardise(mid_ranks(block)),))
+    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data))

@@ -1,0 +1,232 @@
+"""Distance covariance and correlation of single genes, in O(n log n) time and O(n) memory per pair.
+
+With a_ij = |x_i - x_j| and b_ij = |y_i - y_j|, only the sum of a_ij b_ij needs the pair; the centring
+follows from each gene's row sums (Huo and Szekely 2016).
+"""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime.lanes import WIDTH, aligned, load, maximum, splat, store
+
+# Centring cancels terms the size of the raw sum of squares; what is left below this share of it is rounding.
+ROUNDING = 1e-14
+# Up to here a matrix product over all sample pairs beats the tree.
+_FEW_SAMPLES = 110
+_LARGEST_LEAF = 48
+_GROUP = 4 * WIDTH
+
+
+@inlined
+def _tree_shape(n: int) -> tuple[int, int]:
+    """The depth of the tree, and how many samples of neighbouring rank share a leaf."""
+    depth = tree_depth(-(-n // _LARGEST_LEAF))
+    return depth, -(-n // WIDTH**depth)
+
+
+@inlined
+def _centring(n: int, unbiased: bool) -> tuple[float, float]:
+    """The weights of the row-sum product and of the total product in the centred sum."""
+    if unbiased:
+        return 2 / (n - 2), 1 / ((n - 1) * (n - 2))
+    return 2 / n, 1 / (n * n)
+
+
+@kernel
+def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Prepared:
+    """Per gene: values scaled to a centred distance matrix of norm 1, their order, leaves, row sums, total, norm."""
+    n_genes, n = values.shape
+    scaled, row_sums = np.empty((n_genes, n)), np.empty((n_genes, n))
+    leaves, totals, norms = np.empty((n_genes, n), np.uint32), np.empty(n_genes), np.empty(n_genes)
+    row_weight, total_weight = _centring(n, unbiased)
+    _, leaf_size = _tree_shape(n)
+    for gene in range(n_genes):
+        x, sums, by_size = scaled[gene], row_sums[gene], order[gene]
+        # U-centring ignores how far the two extremes lie beyond their neighbours, and an outlier would cancel.
+        low, high = values[gene, by_size[np.int64(unbiased)]], values[gene, by_size[n - 1 - unbiased]]
+        spread = high - low
+        # Uncentred values would cancel at large offsets; the median keeps a bulk of zeros exact.
+        median, total, below = values[gene, by_size[n // 2]], 0.0, 0.0
+        for k in range(n):
+            x[k] = (min(max(values[gene, k], low), high) - median) / spread if spread > 0 else 0.0
+            total += x[k]
+        raw = row_squares = grand_total = 0.0
+        for rank in range(n):
+            k = by_size[rank]
+            leaves[gene, k] = rank // leaf_size
+            sums[k] = (2 * rank - n) * x[k] + total - 2 * below
+            below += x[k]
+            raw += 2 * n * (x[k] - total / n) * (x[k] - total / n)
+            row_squares += sums[k] * sums[k]
+            grand_total += sums[k]
+        squared_norm = raw - row_weight * row_squares + total_weight * grand_total * grand_total
+        scale = 1 / np.sqrt(squared_norm) if squared_norm > 10 * ROUNDING * raw else 0.0
+        for k in range(n):
+            x[k] *= scale
+            sums[k] *= scale
+        totals[gene] = grand_total * scale
+        norms[gene] = spread / scale if scale else 0.0
+    return scaled, order, leaves, row_sums, totals, norms
+
+
+def describe(values: np.ndarray, unbiased: bool) -> Prepared:
+    return _describe(values, np.argsort(values, axis=1).astype(np.uint32), unbiased)
+
+
+@inlined
+def _across_leaves(
+    sorted_x: np.ndarray,
+    order: np.ndarray,
+    y: np.ndarray,
+    leaves: np.ndarray,
+    sums: np.ndarray,
+    counts: np.ndarray,
+    depth: int,
+) -> float:
+    """The sum of max(x_i, x_j) |y_i - y_j| over the pairs in different leaves of y, by inserting in x's order."""
+    clear(sums, depth, 1 << 3 * depth)
+    clear(counts, depth, 1 << 3 * depth)
+    # Every insertion changes the root, so it stays in registers.
+    root_sums, root_counts = load(sums, ROOT), load(counts, ROOT)
+    total = 0.0
+    for step in range(len(y)):
+        sample = order[step]
+        value = y[sample]
+        position = (1 << 3 * depth) + leaves[sample]
+        count, signed_sum = 0, -0.0
+        for _ in range(depth - 1):
+            count += counts[np.uint64(position)]
+            signed_sum += sums[np.uint64(position)]
+            count_at(counts, position, SIGN_COUNTS)
+            add_at(sums, position, value)
+            position >>= 3
+        count += counts[np.uint64(position)]
+        signed_sum += sums[np.uint64(position)]
+        root_counts = root_counts + load(SIGN_COUNTS, (position - ROOT) * WIDTH)
+        root_sums = root_sums + load(SIGNS, (position - ROOT) * WIDTH) * splat(value)
+        store(counts, ROOT, root_counts)
+        store(sums, ROOT, root_sums)
+        total += sorted_x[step] * (count * value - signed_sum)
+    return total
+
+
+@inlined
+def _within_leaves(xs: np.ndarray, y: np.ndarray, order: np.ndarray, leaf_size: int, out: np.ndarray) -> None:
+    """The same sum over the pairs inside each leaf, directly, for the genes in the columns of `xs` at once."""
+    zero = splat(0.0)
+    first, second, third, fourth = zero, zero, zero, zero
+    for start in range(0, len(order), leaf_size):
+        for j in range(np.uint64(start + 1), np.uint64(min(start + leaf_size, len(order)))):
+            row, upper = np.int64(order[j]) * _GROUP, y[order[j]]
+            a, b, c, d = load(xs, row), load(xs, row + WIDTH), load(xs, row + 2 * WIDTH), load(xs, row + 3 * WIDTH)
+            for i in range(np.uint64(start), j):
+                gap, other = splat(upper - y[order[i]]), np.int64(order[i]) * _GROUP
+                first = first + gap * maximum(a, load(xs, other))
+                second = second + gap * maximum(b, load(xs, other + WIDTH))
+                third = third + gap * maximum(c, load(xs, other + 2 * WIDTH))
+                fourth = fourth + gap * maximum(d, load(xs, other + 3 * WIDTH))
+    store(out, 0, first)
+    store(out, WIDTH, second)
+    store(out, 2 * WIDTH, third)
+    store(out, 3 * WIDTH, fourth)
+
+
+@kernel
+def _maximum_sums(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    """For each pair of genes, the sum over i < j of max(x_i, x_j) |y_i - y_j|."""
+    xs, x_orders, ys, y_orders, leaves = left[0], left[1], right[0], right[1], right[2]
+    n = xs.shape[1]
+    depth, leaf_size = _tree_shape(n)
+    sums, counts = new_tree(depth, SIGNS), new_tree(depth, SIGN_COUNTS)
+    out, within = np.zeros((len(xs), len(ys))), np.empty(_GROUP)
+    group, sorted_xs = aligned(n * _GROUP, SIGNS), np.empty((_GROUP, n))
+    for first in range(0, len(xs), _GROUP):
+        size = min(_GROUP, len(xs) - first)
+        for k in range(size):
+            for sample in range(n):
+                group[sample * _GROUP + k] = xs[first + k, sample]
+                sorted_xs[k, sample] = xs[first + k, x_orders[first + k, sample]]
+        for j in range(first if diagonal else 0, len(ys)):
+            y = ys[j]
+            _within_leaves(group, y, y_orders[j], leaf_size, within)
+            for k in range(min(size, j + 1 - first) if diagonal else size):
+                x, order = sorted_xs[k], x_orders[first + k]
+                # A literal depth lets the compiler unroll the levels.
+                if depth == 1:
+                    across = _across_leaves(x, order, y, leaves[j], sums, counts, 1)
+                elif depth == 2:
+                    across = _across_leaves(x, order, y, leaves[j], sums, counts, 2)
+                else:
+                    across = _across_leaves(x, order, y, leaves[j], sums, counts, depth)
+                out[first + k, j] = within[k] + across
+    return out
+
+
+@kernel
+def _distances(values: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Per gene, the distances from each sample in first..last to the samples before it."""
+    out = np.empty((len(values), (last * (last - 1) - first * (first - 1)) // 2))
+    for gene in range(len(values)):
+        x, start = values[gene], 0
+        for j in range(first, last):
+            part = out[gene, start : start + j]
+            for i in range(j):
+                part[i] = abs(x[j] - x[i])
+            start += j
+    return out
+
+
+def _distance_products(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    n = left[0].shape[1]
+    if n > _FEW_SAMPLES:
+        # |a - b| = 2 max(a, b) - a - b
+        return 4 * _maximum_sums(left, right, diagonal) - 2 * (left[0] @ right[3].T)
+    products = np.zeros((len(left[0]), len(right[0])))
+    # Bands of about a thousand distances per gene stay in cache.
+    bounds = np.unique(np.minimum(np.sqrt(np.arange(0, n * n + 2000, 2000)).astype(int), n))
+    for first, last in pairwise(bounds):
+        band = _distances(left[0], first, last)
+        products += band @ (band if diagonal else _distances(right[0], first, last)).T
+    return 2 * products
+
+
+@kernel
+def _finish(
+    products: np.ndarray, row_products: np.ndarray, left: Prepared, right: Prepared, unbiased: bool, root: bool
+) -> np.ndarray:
+    row_weight, total_weight = _centring(left[0].shape[1], unbiased)
+    left_totals, right_totals = left[4], right[4]
+    for i in range(len(left_totals)):
+        for j in range(len(right_totals)):
+            raw = products[i, j]
+            cosine = raw - row_weight * row_products[i, j] + total_weight * left_totals[i] * right_totals[j]
+            cosine = min(cosine, 1.0) if abs(cosine) > ROUNDING * raw else 0.0
+            products[i, j] = np.sqrt(max(cosine, 0.0)) if root else cosine
+    return products
+
+
+def cosine_tile(left: Prepared, right: Prepared, diagonal: bool, *, unbiased: bool, root: bool = False) -> np.ndarray:
+    """Cosines of centred distance matrices: dcor squared, or the bias-corrected dcor if `unbiased`."""
+    products = _distance_products(left, right, diagonal)
+    return _finish(products, left[3] @ right[3].T, left, right, unbiased, root)
+
+
+def distance_tiles(data: Dataset, *, unbiased: bool, root: bool = False) -> Tiles:
+    genes = prepared(data, partial(describe, unbiased=unbiased))
+    fill = partial(cosine_tile, unbiased=unbiased, root=root)
+    n = data.n_samples
+    return Tiles(data.n_genes, genes, fill, n * min(6e-9, 2.5e-11 * n), largest_tile(data))
+
+
+def dcor(data: Dataset) -> Tiles:
+    return distance_tiles(data, unbiased=False, root=True)
+
+
+def bcdcor(data: Dataset) -> Tiles:
+    return distance_tiles(data, unbiased=True)

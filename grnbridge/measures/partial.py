@@ -1,0 +1,138 @@
+"""Partial correlation given all other genes, by Schafer-Strimmer shrinkage or by pseudoinverse."""
+
+from functools import partial
+
+import numpy as np
+
+from grnbridge.errors import check_range
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.correlation import gram_seconds, gram_tile, pearson, standardise
+from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, sliced, to_matrix
+from grnbridge.runtime.jit import summing_kernel
+from grnbridge.runtime.linalg import EPSILON, cross_product, inverse_cholesky, invert_in_place, multiply
+from grnbridge.runtime.tasks import run_all, spans
+
+Shrinkage = float | str
+
+
+def check_shrinkage(shrinkage: Shrinkage) -> None:
+    if shrinkage != "auto":
+        check_range('shrinkage, unless it is "auto",', shrinkage)
+
+
+@summing_kernel
+def square_sums(unit: np.ndarray) -> np.ndarray:
+    """Per sample, the sums over genes of the squared and of the fourth-power standardised values."""
+    sums = np.zeros((2, unit.shape[1]))
+    for gene in range(len(unit)):
+        for k in range(unit.shape[1]):
+            square = unit[gene, k] * unit[gene, k]
+            sums[0, k] += square
+            sums[1, k] += square * square
+    return sums
+
+
+def schafer_strimmer(sums: np.ndarray, squared_correlations: float, weights: np.ndarray | None = None) -> float:
+    """The intensity that minimises the squared error of the correlations (Schafer and Strimmer 2005).
+
+    `sums` comes from `square_sums`, and `squared_correlations` is the sum over pairs j != k.
+    """
+    if squared_correlations <= EPSILON * sums[0].sum():
+        return 1.0
+    share = np.full(sums.shape[1], 1 / sums.shape[1]) if weights is None else weights
+    used = share > 0
+    fourth_moments = ((sums[0, used] ** 2 - sums[1, used]) / share[used]).sum()
+    concentration = share @ share
+    variance = concentration / (1 - concentration) * (fourth_moments - squared_correlations)
+    return float(np.clip(variance / squared_correlations, 0, 1))
+
+
+def off_diagonal_squares(matrix: np.ndarray) -> float:
+    diagonal = matrix.diagonal().copy()
+    np.fill_diagonal(matrix, 0)
+    total = float(np.vdot(matrix, matrix))
+    np.fill_diagonal(matrix, diagonal)
+    return total
+
+
+def shrink_in_place(similarity: np.ndarray, intensity: float) -> np.ndarray:
+    similarity *= 1 - intensity
+    np.fill_diagonal(similarity, 1)
+    return similarity
+
+
+def precision(similarity: np.ndarray, intensity: float) -> np.ndarray:
+    """The inverse of a shrunk correlation-like matrix, or its pseudoinverse if singular. Spoils the input."""
+    size = len(shrink_in_place(similarity, intensity))
+    # The eigenvalues lie between the intensity and the size.
+    if intensity > size * size * EPSILON:
+        invert_in_place(similarity)
+        return similarity
+    require_matrix(size, size, 4)
+    ((values, vectors),) = run_all([partial(np.linalg.eigh, similarity)], quick=size < 500)
+    kept = values > size * EPSILON * values[-1]
+    root = vectors[:, kept] / np.sqrt(values[kept])
+    return root @ root.T
+
+
+def partial_from_precision(inverse: np.ndarray) -> np.ndarray:
+    """Scale an inverse to partial correlations, in place."""
+    diagonal = inverse.diagonal()
+    scale = np.divide(1, np.sqrt(np.abs(diagonal)), out=np.zeros(len(inverse)), where=diagonal > 0)
+    for rows in spans(0, len(inverse), 64):
+        inverse[rows] *= np.outer(-scale[rows], scale)
+    np.fill_diagonal(inverse, 1)
+    return inverse
+
+
+def partial_tiles(similarity: np.ndarray, intensity: float) -> Tiles:
+    return from_matrix(partial_from_precision(precision(similarity, intensity)), shrinkage=intensity)
+
+
+def _negated_gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    return -gram_tile(left, right, diagonal)
+
+
+def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
+    """With more genes than samples the inverse is a low-rank update, so no genes x genes matrix is needed."""
+    require_matrix(data.n_genes, data.n_samples, 1 + 3 * data.n_samples / data.n_genes)
+    unit = np.empty((data.n_genes, data.n_samples))
+
+    def fill(genes: slice) -> np.ndarray:
+        unit[genes] = standardise(data.block(genes))
+        return square_sums(unit[genes])
+
+    blocks = spans(0, data.n_genes, 512)
+    sums = np.sum(run_all((partial(fill, genes) for genes in blocks), quick=len(blocks) == 1), axis=0)
+    gram = cross_product(unit)
+    squared_correlations = float(np.vdot(gram, gram) - np.trace(gram))
+    intensity = schafer_strimmer(sums, squared_correlations) if shrinkage == "auto" else float(shrinkage)
+    if intensity > data.n_genes**2 * EPSILON:
+        root = inverse_cholesky((1 - intensity) * gram + intensity * np.eye(data.n_samples))
+        factor = multiply(unit, np.sqrt(1 - intensity) * root.T, out=unit)
+        diagonal, fill_tile = 1 - np.einsum("ij,ij->i", factor, factor), gram_tile
+    else:
+        vectors, values, _ = np.linalg.svd(unit, full_matrices=False)
+        kept = values**2 > data.n_genes * EPSILON * values[0] ** 2
+        factor = np.ascontiguousarray(vectors[:, kept] / values[kept])
+        diagonal, fill_tile = np.einsum("ij,ij->i", factor, factor), _negated_gram_tile
+    factor /= np.sqrt(np.where(diagonal > 0, diagonal, np.inf))[:, None]
+    cost = gram_seconds(data.n_samples)
+    return Tiles(data.n_genes, sliced(factor), fill_tile, cost, details={"shrinkage": intensity})
+
+
+def correlation_intensity(tiles: Tiles, correlation: np.ndarray, shrinkage: Shrinkage) -> float:
+    """The intensity to use for `correlation`, which was formed from the Pearson `tiles`."""
+    if shrinkage != "auto":
+        return float(shrinkage)
+    sums = np.sum([square_sums(*tiles.genes(genes)) for genes in spans(0, tiles.n_genes, tiles.largest_tile)], axis=0)
+    return schafer_strimmer(sums, off_diagonal_squares(correlation))
+
+
+def pcor(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
+    check_shrinkage(shrinkage)
+    if data.n_genes > data.n_samples:
+        return _wide(data, shrinkage)
+    tiles = pearson(data)
+    correlation = to_matrix(tiles)
+    return partial_tiles(correlation, correlation_intensity(tiles, correlation, shrinkage))

@@ -1,0 +1,103 @@
+"""The table of measures, which the API, the command line, the cross-check and the benchmark all read."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import InputError, check_choice, some
+from grnbridge.io.dataset import Dataset, check_expression
+from grnbridge.measures import correlation, distance, partial, partial_distance
+from grnbridge.measures.tiles import Tiles, require_matrix, to_matrix
+from grnbridge.runtime.tasks import execution
+
+
+@dataclass(frozen=True)
+class Measure:
+    tiles: Callable[..., Tiles]
+    signed: bool = False
+    """Negative values mean repression and rank by size. Otherwise only large values mean dependence."""
+    unit_diagonal: bool = True
+    uses_distances: bool = False
+    """Repeated samples would bias it, so resampling must not replace."""
+
+
+MEASURES = {
+    "pearson": Measure(correlation.pearson, signed=True),
+    "spearman": Measure(correlation.spearman, signed=True),
+    "dcor": Measure(distance.dcor, uses_distances=True),
+    "bcdcor": Measure(distance.bcdcor, uses_distances=True),
+    "pcor": Measure(partial.pcor, signed=True),
+    "mpdc": Measure(partial_distance.mpdc, uses_distances=True),
+}
+
+
+@cache
+def keyword_defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def refuse_unknown(options: Iterable[str], known: Iterable[str], owner: str) -> None:
+    if unknown := sorted(set(options).difference(known)):
+        raise InputError(f"{owner} has no option {some(unknown)}. Its options: {some(known, 20) or 'none'}.")
+
+
+def find_measure(name: str) -> Measure:
+    check_choice("measure", name, MEASURES)
+    return MEASURES[name]
+
+
+def measure_tiles(data: Dataset, name: str, **options: Any) -> Tiles:
+    build = find_measure(name).tiles
+    refuse_unknown(options, keyword_defaults(build), f"The measure {name}")
+    return build(data, **options)
+
+
+def association(
+    x: Any,
+    measure: str = "pearson",
+    *,
+    missing: str = "error",
+    duplicates: str = "error",
+    threads: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """Score all pairs of genes.
+
+    Parameters
+    ----------
+    x : DataFrame, array, sparse matrix or AnnData, samples x genes
+    measure : str
+        Marginal: pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic. Given all other genes: pcor, pdcor, mpdc.
+    **options
+        The measure's own, such as `shrinkage`, `bins` or `statistic`.
+
+    Returns
+    -------
+    DataFrame, genes x genes
+        Constant genes score 0. An estimated shrinkage intensity is in `attrs["shrinkage"]`.
+
+    Examples
+    --------
+    >>> association([[1, 2], [2, 4], [3, 6], [4, 8]], "dcor").round(12).loc["G1", "G2"].item()
+    1.0
+    """
+    entry = find_measure(measure)
+    data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False)
+    require_matrix(len(genes), len(genes), 1 + bool(data.constant))
+    with execution(threads, progress):
+        tiles = measure_tiles(data, measure, **options)
+        matrix = to_matrix(tiles)
+    if entry.unit_diagonal:
+        np.fill_diagonal(matrix, 1)
+    frame = pd.DataFrame(matrix, index=data.genes, columns=data.genes, copy=False)
+    if data.constant:
+        frame = frame.reindex(index=genes, columns=genes, fill_value=0.0)
+    frame.attrs.update(tiles.details)
+    return frame

@@ -1,0 +1,1 @@
+"""Network methods, one file each, and the Network that they return."""

@@ -1,0 +1,60 @@
+"""Bagging and subsampling: run a method on resampled data and pool the networks."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from grnbridge.errors import InputError, check_range
+from grnbridge.io.dataset import MIN_SAMPLES, Dataset
+from grnbridge.networks.edges import Edges
+from grnbridge.runtime.tasks import run
+
+Fit = Callable[[Dataset], Edges]
+
+
+def _fit_resampled(fit: Fit, data: Dataset, samples: np.ndarray) -> Edges:
+    return fit(data.resampled(samples))
+
+
+def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: bool, ordered_pairs: bool) -> Edges:
+    """One network from many: by how often an edge appears, or by its mean score with 0 where it does not.
+
+    Frequencies take few values, so the mean data score fills the step from one frequency down to the next.
+    """
+    keys, totals = np.zeros(0, np.int64), np.zeros((4, 0))
+    for edges in networks:
+        key = edges.source.astype(np.int64) * n_genes + edges.target
+        if not ordered_pairs:
+            key = np.minimum(key, edges.target.astype(np.int64) * n_genes + edges.source)
+        weight = edges.score
+        if by_frequency:
+            weight = edges.columns.get("data_score", np.abs(weight) / (1 + np.abs(weight)))
+        direction = edges.columns.get("directed", 0) * np.where(edges.source < edges.target, 1, -1)
+        added = (np.ones(len(key)), weight, direction, edges.columns.get("sign", np.zeros(len(key))))
+        keys, slots = np.unique(np.concatenate([keys, key]), return_inverse=True)
+        totals = np.array(
+            [np.bincount(slots, np.concatenate(pair), len(keys)) for pair in zip(totals, added, strict=True)]
+        )
+    count, weight, direction, sign = totals
+    source, target = (end.astype(np.int32) for end in np.divmod(keys, n_genes))
+    directed = np.full(len(keys), True) if ordered_pairs else 2 * np.abs(direction) > count
+    flip = directed & (direction < 0) & (not ordered_pairs)
+    columns = {"directed": directed, "frequency": count / n_runs}
+    if sign.any():
+        columns["sign"] = np.sign(sign).astype(np.int8)
+    score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
+    return Edges(np.where(flip, target, source), np.where(flip, source, target), score, columns)
+
+
+def resampled_fits(fit: Fit, data: Dataset, n_runs: int, subsample: float | None, seed: int | None) -> Iterable[Edges]:
+    """Draw with replacement, or without it if a `subsample` share is given."""
+    n = size = data.n_samples
+    if subsample is not None:
+        check_range("subsample", subsample)
+        size = round(subsample * n)
+        if size < MIN_SAMPLES:
+            raise InputError(f"subsample={subsample} leaves {size} of {n} samples; at least {MIN_SAMPLES} are needed.")
+    random = np.random.default_rng(seed)
+    draws = [np.sort(random.choice(n, size, replace=subsample is None)) for _ in range(n_runs)]
+    return run((partial(_fit_resampled, fit, data, samples) for samples in draws), n_runs, "Resampling")

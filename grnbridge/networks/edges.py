@@ -1,0 +1,138 @@
+"""Edges as arrays of gene positions: picking them from tiles, and ranking them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.tiles import Tiles, reduce_tiles
+from grnbridge.runtime.jit import kernel
+from grnbridge.runtime.memory import require_memory
+
+Rescore = Callable[[np.ndarray, slice, slice], np.ndarray]
+POSITIVE = float(np.finfo(float).tiny)
+_BYTES_PER_EDGE = 90
+
+
+@dataclass
+class Edges:
+    source: np.ndarray
+    target: np.ndarray
+    score: np.ndarray
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    """Further values per edge. `directed` and `sign` are filled in later if a method leaves them out."""
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def take(self, chosen: np.ndarray) -> "Edges":
+        columns = {name: values[chosen] for name, values in self.columns.items()}
+        return Edges(self.source[chosen], self.target[chosen], self.score[chosen], columns, self.details)
+
+
+def concatenate(parts: list[Edges]) -> Edges:
+    if len(parts) == 1:
+        return parts[0]
+    source, target, score = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("source", "target", "score")
+    )
+    columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+    return Edges(source, target, score, columns)
+
+
+def _name_key(edges: Edges, chosen: np.ndarray, data: Dataset) -> np.ndarray:
+    return data.name_rank[edges.source[chosen]] * data.n_genes + data.name_rank[edges.target[chosen]]
+
+
+def best(edges: Edges, top: int | None, data: Dataset) -> Edges:
+    """The `top` best edges in no particular order; names decide among ties."""
+    if top is None or len(edges) <= top:
+        return edges
+    cut = np.partition(edges.score, -top)[-top]
+    above, tied = np.flatnonzero(edges.score > cut), np.flatnonzero(edges.score == cut)
+    return edges.take(np.concatenate([above, tied[np.argsort(_name_key(edges, tied, data))[: top - len(above)]]]))
+
+
+def ranked(edges: Edges, data: Dataset) -> Edges:
+    """Best first, and ties in name order."""
+    order = np.argsort(-edges.score)
+    scores = edges.score[order]
+    same = scores[1:] == scores[:-1]
+    if same.any():
+        tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        group = np.cumsum(np.append(0, ~same))[tied]
+        key = _name_key(edges, order[tied], data)
+        fits = int(group[-1] + 1) * data.n_genes**2 < 2**63
+        order[tied] = order[tied[np.argsort(group * data.n_genes**2 + key) if fits else np.lexsort((key, group))]]
+    return edges.take(order)
+
+
+@kernel
+def _at_least(tile: np.ndarray, first_row: int, first_column: int, floor: float, signed: bool, upper: bool) -> tuple:
+    source, target = np.empty(tile.size + 1, np.int32), np.empty(tile.size + 1, np.int32)
+    values = np.empty(tile.size + 1)
+    count = 0
+    for i in range(tile.shape[0]):
+        row = tile[i]
+        for j in range(max(first_row + i + 1 - first_column, 0) if upper else 0, len(row)):
+            if (abs(row[j]) if signed else row[j]) >= floor:
+                source[count], target[count], values[count] = first_row + i, first_column + j, row[j]
+                count += 1
+    return source[:count].copy(), target[:count].copy(), values[:count].copy()
+
+
+class Leaders:
+    """Keeps the best edges of a stream of tiles in bounded memory."""
+
+    def __init__(self, data: Dataset, top: int | None, floor: float = -np.inf) -> None:
+        self.data, self.top, self.floor = data, top, floor
+
+    def pick(self, tile: np.ndarray, rows: slice, columns: slice, signed: bool = False, upper: bool = True) -> Edges:
+        """The tile's edges that can still reach the top. Safe on any thread, since the floor only rises."""
+        source, target, values = _at_least(tile, rows.start, columns.start, self.floor, signed, upper)
+        if signed:
+            return Edges(source, target, np.abs(values), {"sign": np.sign(values).astype(np.int8)})
+        return Edges(source, target, values)
+
+    def gather(self, picked: Iterable[Edges]) -> Edges:
+        parts, held = [], 0
+        for part in picked:
+            parts.append(part)
+            held += len(part)
+            if self.top is not None and held > 2 * self.top:
+                parts, held = [best(concatenate(parts), self.top, self.data)], self.top
+                self.floor = float(parts[0].score.min())
+        return best(concatenate(parts), self.top, self.data)
+
+
+def pair_count(data: Dataset) -> int:
+    return data.n_regulators * (2 * data.n_genes - data.n_regulators - 1) // 2
+
+
+def require_edges(count: int, top: int | None) -> None:
+    held = count if top is None else min(count, top)
+    require_memory(
+        held * _BYTES_PER_EDGE, f"A list of {held:,} edges", "Keep fewer with top (--top), or give regulators."
+    )
+
+
+def select(
+    tiles: Tiles,
+    data: Dataset,
+    top: int | None,
+    *,
+    signed: bool = False,
+    floor: float = -np.inf,
+    rescore: Rescore | None = None,
+) -> Edges:
+    """The best pairs that include a regulator and score at least `floor`."""
+    leaders = Leaders(data, top, floor)
+
+    def pick(tile: np.ndarray, rows: slice, columns: slice) -> Edges:
+        return leaders.pick(rescore(tile, rows, columns) if rescore else tile, rows, columns, signed)
+
+    picked = reduce_tiles(tiles, data.n_regulators, pick, "Ranking pairs")
+    return replace(leaders.gather(picked), details=dict(tiles.details))

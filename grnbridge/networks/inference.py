@@ -1,0 +1,140 @@
+"""`infer`: check the input, run a method, and label its edges."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge import __version__
+from grnbridge.errors import InputError, check_count
+from grnbridge.io.dataset import Dataset, check_expression, name_order
+from grnbridge.io.prior import make_prior, match_prior
+from grnbridge.measures.edge_values import pair_correlations
+from grnbridge.measures.table import MEASURES
+from grnbridge.networks.bagging import pool, resampled_fits
+from grnbridge.networks.edges import Edges, best, ranked
+from grnbridge.networks.network import Network
+from grnbridge.networks.table import DEFAULT_METHOD, resolve
+from grnbridge.runtime.tasks import execution
+
+_DISTANCE_SUBSAMPLE = 0.8
+
+
+def _edge_frame(edges: Edges, data: Dataset) -> pd.DataFrame:
+    # A regulator list directs every edge whose other end is no regulator.
+    directed = edges.columns.pop("directed", False) | (edges.target >= data.n_regulators)
+    if "sign" not in edges.columns:
+        correlations = pair_correlations(data, edges.source, edges.target)
+        edges.columns["sign"] = (np.sign(correlations) * (np.abs(correlations) > 1e-14)).astype(np.int8)
+    edges.columns = {"directed": directed, "sign": edges.columns.pop("sign"), **edges.columns}
+    edges = ranked(edges, data)
+    names = {"source": data.genes.take(edges.source), "target": data.genes.take(edges.target)}
+    return pd.DataFrame({**names, "score": edges.score, **edges.columns}, copy=False)
+
+
+def _for_the_record(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_for_the_record(item) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return getattr(value, "__qualname__", None) or str(value).partition("\n")[0]
+
+
+def infer(
+    x: Any,
+    method: str = DEFAULT_METHOD,
+    *,
+    regulators: Iterable[object] | None = None,
+    top: int | None = None,
+    bootstraps: int | None = None,
+    subsample: float | None = None,
+    seed: int = 0,
+    missing: str = "error",
+    duplicates: str = "error",
+    threads: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Network:
+    """Infer a ranked gene network.
+
+    Parameters
+    ----------
+    x : DataFrame, array, sparse matrix or AnnData, samples x genes
+    method : str
+        See docs/methods.md for the methods and their `options`.
+    regulators : list of gene names, optional
+        Only pairs that include a regulator are scored, and edges point away from the regulator.
+    top : int, optional
+        Keep this many edges. Most methods then never hold all pairs in memory.
+    bootstraps : int, optional
+        Pool this many runs on resampled data; 0 is one pass. The default is 20 for priorpc, else 0.
+    subsample : float, optional
+        Draw this share of the samples without replacement. Distance measures always do, 0.8 by default.
+    seed : int
+        The same seed gives the same network.
+    missing : {"error", "drop_genes", "drop_samples", "mean"}
+    duplicates : {"error", "mean", "sum", "first", "rename"}
+        What to do about missing or infinite values, and about repeated gene names.
+
+    Examples
+    --------
+    >>> from grnbridge import simulate
+    >>> infer(simulate(10, 200).expression, "clr", measure="spearman", top=3).edges.columns.tolist()
+    ['source', 'target', 'score', 'directed', 'sign']
+    """
+    entry, settings = resolve(
+        method, {name: value for name, value in options.items() if name != "prior" or value is not None}
+    )
+    n_runs = entry.bootstraps if bootstraps is None else bootstraps
+    check_count("bootstraps", n_runs)
+    check_count("seed", seed)
+    if top is not None:
+        check_count("top", top, 1)
+    if subsample is not None and not n_runs:
+        raise InputError("subsample needs bootstraps, the number of subsamples to draw.")
+    uses = settings.get("measure", settings.get("test"))
+    if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].uses_distances:
+        subsample = _DISTANCE_SUBSAMPLE
+    data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates)
+    if settings.get("prior") is not None:
+        settings["prior"] = make_prior(settings["prior"])
+    record = settings | {
+        "top": top,
+        "bootstraps": n_runs,
+        "subsample": subsample,
+        "missing": missing,
+        "duplicates": duplicates,
+    }
+    if settings.get("prior") is not None:
+        settings["prior"] = match_prior(settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else ())
+    with execution(threads, progress):
+        if n_runs:
+            # An edge just short of the top in one run may belong there overall.
+            fit = partial(entry.fit, top=top and 4 * top, **settings)
+            edges = pool(
+                resampled_fits(fit, data, n_runs, subsample, seed),
+                n_runs,
+                data.n_genes,
+                entry.selects,
+                entry.ordered_pairs,
+            )
+        else:
+            edges = entry.fit(data, top, **settings)
+        details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details}
+        frame = _edge_frame(best(edges, top, data), data)
+    in_order = data.genes if regulators is None and not data.constant else genes[name_order(genes)]
+    return Network(
+        frame,
+        genes=tuple(in_order.tolist()),
+        regulators=None if regulators is None else tuple(data.genes[: data.n_regulators].tolist()),
+        method=method,
+        options={name: _for_the_record(value) for name, value in record.items()},
+        seed=int(seed),
+        version=__version__,
+        separating_sets=details.pop("separating_sets", None),
+        details=details,
+    )

@@ -1,0 +1,114 @@
+"""The result of every method, and of reading a network file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.io.atomic import FilePath, replacing
+from grnbridge.io.edge_tables import WRITTEN_COLUMNS, EdgeTable, as_edge_table, read_edge_table
+
+
+@dataclass(eq=False, repr=False)
+class Network:
+    """A ranked list of edges, with a record of how it was made.
+
+    Attributes
+    ----------
+    edges : DataFrame
+        Best first: source, target, score, directed, sign, then any columns that the method adds.
+    genes, regulators : tuple of str
+        All genes, those without edges included, and the regulators if a list was given.
+    method, options, seed, version, details
+        How it was made, and what was estimated on the way.
+    separating_sets : dict, optional
+        From PC with `separating_sets=True`: (x, y) -> the genes that separated them, for orders from 1.
+    absent : DataFrame, optional
+        For a gold standard that lists its non-edges: those pairs.
+    """
+
+    edges: pd.DataFrame
+    genes: tuple[str, ...] = ()
+    regulators: tuple[str, ...] | None = None
+    method: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    seed: int | None = None
+    version: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    separating_sets: dict[tuple[str, str], tuple[str, ...]] | None = None
+    absent: pd.DataFrame | None = None
+
+    def __post_init__(self) -> None:
+        if list(self.edges.columns[:5]) != WRITTEN_COLUMNS:
+            self.edges = _completed(as_edge_table(self.edges).edges)
+        if not self.genes:
+            self.genes = _genes_of(self.edges)
+
+    def __len__(self) -> int:
+        return len(self.edges)
+
+    def __repr__(self) -> str:
+        return f"{self._summary()}\n{self.edges.head(10).to_string() if len(self) else ''}".rstrip()
+
+    def _summary(self) -> str:
+        return (
+            f"Network{f' by {self.method}' if self.method else ''}: {len(self):,} edges among {len(self.genes):,} genes"
+        )
+
+    def write(self, path: FilePath) -> None:
+        """Write the edges as a table."""
+        from grnbridge.io.writers import write_delimited
+
+        with replacing(path) as draft:
+            write_delimited(self.edges, Path(draft))
+
+
+def _genes_of(edges: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*edges["source"].unique(), *edges["target"].unique()]))
+
+
+def _completed(edges: pd.DataFrame) -> pd.DataFrame:
+    defaults = {"score": 1.0, "directed": True, "sign": 0}
+    edges = edges.assign(**{name: value for name, value in defaults.items() if name not in edges})
+    edges = edges[[*WRITTEN_COLUMNS, *edges.columns.difference(WRITTEN_COLUMNS, sort=False)]]
+    edges = edges.assign(directed=edges["directed"].astype(bool), sign=np.sign(edges["sign"].fillna(0)).astype(np.int8))
+    if not edges["score"].is_monotonic_decreasing:
+        edges = edges.sort_values("score", ascending=False, kind="stable")
+    return edges.reset_index(drop=True)
+
+
+def _from_table(table: EdgeTable) -> Network:
+    edges = table.edges
+    if table.matrix is not None:
+        regulators = tuple(table.matrix.index)
+        signed = edges.assign(score=edges["score"].abs(), sign=np.sign(edges["score"]) * (edges["score"] < 0).any())
+        return Network(_completed(signed), tuple(dict.fromkeys([*table.matrix.columns, *regulators])), regulators)
+    if "score" in edges and "directed" not in edges and edges["score"].isin([-1, 0, 1]).all():
+        # Labels and not scores: 0 is a known non-edge, and -1 a repression.
+        labels = edges["score"]
+        absent = edges.loc[labels == 0, ["source", "target"]].reset_index(drop=True)
+        present = edges.assign(score=1.0, sign=edges.get("sign", labels * (labels < 0).any()))[labels != 0]
+        return Network(_completed(present), _genes_of(edges), absent=absent if len(absent) else None)
+    return Network(_completed(edges))
+
+
+def as_network(given: object) -> Network:
+    return given if isinstance(given, Network) else _from_table(as_edge_table(given))
+
+
+def read_network(
+    path: FilePath,
+    *,
+    regulators_in: str | None = None,
+    column: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Network:
+    """Read a network or gold standard: an edge list, with or without a header, or a labelled matrix.
+
+    A matrix has its regulators in columns, unless `regulators_in="rows"`. In a list of 0s and 1s, the 0s are
+    known non-edges, and `evaluate` scores only the listed pairs.
+    """
+    return _from_table(read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet))

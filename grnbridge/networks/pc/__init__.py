@@ -1,0 +1,1 @@
+"""The PC algorithm and its variants, all on one compiled kernel."""

@@ -1,0 +1,84 @@
+"""Conditional independence tests in the form that the kernel takes."""
+
+import ctypes
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.correlation import standardise
+from grnbridge.networks.pc.kernel import Test
+from grnbridge.runtime.tasks import current
+
+_NONE = np.zeros((0, 0))
+
+
+class PartialCorrelationTest:
+    """Independent if |atanh r| sqrt(n - |S| - 3) is at most `threshold`."""
+
+    serial = False
+
+    def __init__(self, matrix: np.ndarray, n_samples: int, threshold: float, unit: np.ndarray = _NONE) -> None:
+        self.compiled = Test(matrix, unit, 0)
+        self.n_samples, self.threshold = n_samples, threshold
+
+    @classmethod
+    def without_matrix(cls, data: Dataset, threshold: float) -> "PartialCorrelationTest":
+        return cls(_NONE, data.n_samples, threshold, standardise(data.block(slice(None))))
+
+    def limit(self, order: int) -> float | None:
+        """The largest squared partial correlation that separates; None if the samples are too few to tell."""
+        freedom = self.n_samples - order - 3
+        return math.tanh(self.threshold / math.sqrt(freedom)) ** 2 if freedom > 0 else None
+
+    def strength(self, least: np.ndarray, order: int) -> np.ndarray:
+        """The test statistic, from the kernel's squared partial correlation."""
+        z = np.arctanh(np.sqrt(np.minimum(least, 1 - 1e-15))) * math.sqrt(max(self.n_samples - order - 3, 0))
+        return np.where(np.isfinite(least), z, np.inf)
+
+    def stop_flag(self) -> np.ndarray:
+        return current().stop
+
+    def reraise(self) -> None:
+        """Nothing can fail inside this test."""
+
+
+class FunctionTest:
+    """Independent if a Python function of (x, y, set), given as gene positions, returns at least `alpha`."""
+
+    # A user's function need not be thread-safe.
+    serial = True
+
+    def __init__(self, p_value: Callable[[int, int, list[int]], float], alpha: float) -> None:
+        self.alpha = alpha
+        self._stop = np.zeros(1, np.int64)
+        self._failure: BaseException | None = None
+
+        def call(genes: "ctypes._Pointer[ctypes.c_int64]", size: int) -> float:
+            try:
+                p = float(p_value(genes[0], genes[1], genes[2:size]))
+            except BaseException as error:
+                # An exception cannot cross compiled code, so it waits here until the kernel has stopped.
+                self._failure, self._stop[0], p = error, 1, math.nan
+            return math.inf if math.isnan(p) else -p
+
+        self._callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.POINTER(ctypes.c_int64), ctypes.c_int64)(call)
+        self.compiled = Test(_NONE, _NONE, ctypes.cast(self._callback, ctypes.c_void_p).value or 0)
+
+    def limit(self, order: int) -> float | None:
+        return -self.alpha
+
+    def strength(self, least: np.ndarray, order: int) -> np.ndarray:
+        """One minus the p-value."""
+        return 1 + least
+
+    def stop_flag(self) -> np.ndarray:
+        return self._stop
+
+    def reraise(self) -> None:
+        if self._failure:
+            raise self._failure
+
+
+IndependenceTest = PartialCorrelationTest | FunctionTest

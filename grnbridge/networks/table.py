@@ -1,0 +1,57 @@
+"""The table of methods, which the API, the command line, the cross-check and the benchmark all read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from grnbridge.errors import check_choice
+from grnbridge.measures.table import find_measure, keyword_defaults, refuse_unknown
+from grnbridge.networks.clr import clr
+from grnbridge.networks.edges import Edges
+from grnbridge.networks.pc.method import pc
+from grnbridge.networks.pc.priorpc import priorpc
+from grnbridge.networks.relevance import relevance
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[..., Edges]
+    """(data, top, **options) -> edges. `top` lets a method stream; it may return more."""
+    preset: dict[str, Any] = field(default_factory=dict)
+    selects: bool = False
+    """It decides which edges exist, so bagging ranks by frequency and not by mean score."""
+    ordered_pairs: bool = False
+    """It scores a -> b and b -> a apart."""
+    bootstraps: int = 0
+
+
+_THESIS = {"threshold": 0.1, "max_order": 5}
+_LITE = {**_THESIS, "n_candidates": "auto"}
+
+METHODS = {
+    "relevance": Method(relevance),
+    "clr": Method(clr),
+    "ggm": Method(relevance, {"measure": "pcor"}),
+    "mpdc": Method(relevance, {"measure": "mpdc"}),
+    "pc": Method(pc, selects=True),
+    "opc": Method(pc, {**_THESIS, "variant": "ordered"}, selects=True),
+    "pc_lite": Method(pc, {**_LITE, "variant": "original"}, selects=True),
+    "opc_lite": Method(pc, {**_LITE, "variant": "ordered"}, selects=True),
+    "priorpc": Method(priorpc, selects=True, bootstraps=20),
+}
+DEFAULT_METHOD = "ggm"
+
+
+def resolve(name: str, given: dict[str, Any]) -> tuple[Method, dict[str, Any]]:
+    """The method and all of its options, defaults included."""
+    check_choice("method", name, METHODS)
+    method = METHODS[name]
+    options = keyword_defaults(method.fit) | method.preset
+    if "measure" in options:
+        options |= keyword_defaults(find_measure(given.get("measure", options["measure"])).tiles)
+    refuse_unknown(
+        given, [key for key in options if key != "measure" or key not in method.preset], f"The method {name}"
+    )
+    if "alpha" in given and "threshold" in method.preset:
+        options["threshold"] = None
+    return method, options | given

@@ -1,0 +1,1 @@
+"""Compilation, threads, memory limits and linear algebra; nothing here knows about genes."""

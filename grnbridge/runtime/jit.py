@@ -1,0 +1,26 @@
+"""The Numba settings that every kernel shares."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """Compile on first use, release the GIL, and keep the machine code on disk."""
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # Numba turns to the user's cache folder when the package is read-only, and raises if that is too.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
+
+
+def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel whose sums may be reordered, so that they vectorise."""
+    return kernel(function, fastmath={"reassoc", "contract"})
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A helper that is compiled into the kernels that call it."""
+    return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function)

@@ -1,0 +1,155 @@
+"""Run independent tasks on threads, with progress and prompt interruption.
+
+Work is always cut into the same tasks, each on one BLAS thread, so the thread count never changes a result.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from grnbridge.errors import check_count
+
+Task = Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Execution:
+    threads: int | None = None
+    progress: Any = None
+    inside_task: bool = False
+    # An array, so that compiled loops can poll it.
+    stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
+
+
+_execution: ContextVar[Execution | None] = ContextVar("execution", default=None)
+
+
+def current() -> Execution:
+    return _execution.get() or Execution()
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return current().threads or cores or 1
+
+
+@contextmanager
+def _using(settings: Execution) -> Iterator[None]:
+    token = _execution.set(settings)
+    try:
+        yield
+    finally:
+        _execution.reset(token)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  SciPy brings its own BLAS, which must be loaded to be found.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _OneBlasThread:
+    """The BLAS limit is process-wide, so overlapping calls share it and the last one restores it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _blas().limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@contextmanager
+def execution(threads: int | None = None, progress: bool = False) -> Iterator[None]:
+    """Set how the calls inside the block run. What is not given is inherited from an enclosing block."""
+    settings = current()
+    with ExitStack() as stack:
+        if threads is not None:
+            check_count("threads", threads, 1)
+            settings = replace(settings, threads=threads)
+        if progress and settings.progress is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            settings = replace(settings, progress=stack.enter_context(Progress(console=Console(stderr=True))))
+        stack.enter_context(one_blas_thread)
+        stack.enter_context(_using(settings))
+        yield
+
+
+def _inside(settings: Execution, task: Task) -> Any:
+    with _using(settings):
+        return task()
+
+
+def _in_turn(tasks: Iterable[Task], stop: np.ndarray) -> Iterator[Any]:
+    for task in tasks:
+        result = task()
+        if stop[0]:
+            raise KeyboardInterrupt
+        yield result
+
+
+def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
+    threads = thread_count()
+    inner = Execution(inside_task=True)
+    pending: deque[Future[Any]] = deque()
+    with one_blas_thread, ThreadPoolExecutor(threads) as pool:
+        try:
+            for task in tasks:
+                pending.append(pool.submit(_inside, inner, task))
+                if len(pending) > 8 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            inner.stop[0] = 1
+            pool.shutdown(cancel_futures=True)
+
+
+def run(tasks: Iterable[Task], count: int, label: str | None = None, *, quick: bool = False) -> Iterator[Any]:
+    """Yield the result of each of `count` tasks, in order.
+
+    `quick` work stays on the calling thread. Other work leaves that thread free to receive Ctrl-C,
+    even when there is only one task. Work with a `label` gets a progress bar.
+    """
+    settings = current()
+    results = _in_turn(tasks, settings.stop) if quick or settings.inside_task else _on_threads(tasks)
+    if label and settings.progress and not quick:
+        return settings.progress.track(results, total=count, description=label)
+    return results
+
+
+def run_all(tasks: Iterable[Task], label: str | None = None, *, quick: bool = False) -> list[Any]:
+    listed = list(tasks)
+    return list(run(listed, len(listed), label, quick=quick))
+
+
+def spans(start: int, stop: int, size: int) -> list[slice]:
+    """Cut a range into near-equal slices of at most `size` items."""
+    length = stop - start
+    parts = -(-length // max(size, 1))
+    return [slice(start + length * k // parts, start + length * (k + 1) // parts) for k in range(parts)]

@@ -1,0 +1,1 @@
+"""Simulated expression data and priors with a known network."""

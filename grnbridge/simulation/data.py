@@ -1,0 +1,128 @@
+"""The simulation of Ghanbari (2015, section 3.1): a random DAG, a covariance from it, and data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import InputError, check_choice, check_count, check_range
+from grnbridge.networks.network import Network
+from grnbridge.runtime.memory import require_memory
+
+MODELS = ("skeleton", "structural")
+MARGINS = ("gaussian", "beta", "gamma")
+LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"linear": lambda x: x}
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """Simulated data with the network that made it."""
+
+    expression: pd.DataFrame
+    """Samples x genes."""
+    truth: Network
+    """The DAG; scores and signs are those of the edge weights."""
+    covariance: pd.DataFrame | None
+    """Of the Gaussian data, before margins and noise. None with nonlinear links."""
+
+
+def _random_weights(n_genes: int, n_edges: int, random: np.random.Generator) -> np.ndarray:
+    """W[i, j] is the weight of i -> j, for i < j."""
+    chosen = random.choice(n_genes * (n_genes - 1) // 2, n_edges, replace=False)
+    child = ((1 + np.sqrt(1 + 8 * chosen)) // 2).astype(int)
+    weights = np.zeros((n_genes, n_genes))
+    weights[chosen - child * (child - 1) // 2, child] = random.uniform(0.5, 1, n_edges) * random.choice(
+        [-1, 1], n_edges
+    )
+    return weights
+
+
+def skeleton_covariance(weights: np.ndarray) -> np.ndarray:
+    """A correlation matrix whose inverse is zero exactly off the skeleton; diagonal dominance makes it one."""
+    links = weights + weights.T
+    covariance = np.linalg.inv(np.diag(np.abs(links).sum(axis=1) + 0.1) - links)
+    deviation = np.sqrt(covariance.diagonal())
+    return (covariance + covariance.T) / 2 / np.outer(deviation, deviation)
+
+
+def structural_effects(weights: np.ndarray) -> np.ndarray:
+    """The matrix that turns each gene's own noise into data: X = E (I - W)^-1."""
+    return np.linalg.inv(np.eye(len(weights)) - weights)
+
+
+def symmetric_root(covariance: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(covariance)
+    return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+
+
+def _with_margins(values: np.ndarray, margins: str) -> np.ndarray:
+    from scipy import special
+
+    lower, upper = special.ndtr(values), special.ndtr(-values)
+    return special.betaincinv(2, 5, lower) if margins == "beta" else special.gammainccinv(2, upper)
+
+
+def simulate(
+    n_genes: int = 50,
+    n_samples: int = 1000,
+    *,
+    n_edges: int | None = None,
+    model: str = "skeleton",
+    margins: str = "gaussian",
+    noise: float = 0.0,
+    seed: int = 0,
+) -> Simulation:
+    """Simulate expression data from a random directed acyclic graph.
+
+    Parameters
+    ----------
+    n_edges : int, optional
+        As many as there are genes, by default.
+    model : {"skeleton", "structural"}
+        With "skeleton", the thesis's model, the inverse covariance is zero exactly off the DAG's skeleton, and the
+        data say nothing of direction. With "structural", each gene is a weighted sum of its parents plus noise.
+    margins : {"gaussian", "beta", "gamma"}
+        Each gene's distribution: Beta(2, 5) or Gamma(2), by inverse transform.
+    noise : float
+        The standard deviation of Gaussian noise that is added last.
+    """
+    check_count("n_genes", n_genes, 2)
+    check_count("n_samples", n_samples, 1)
+    check_count("seed", seed)
+    check_choice("model", model, MODELS)
+    check_choice("margins", margins, MARGINS)
+    check_range("noise", noise, 0, 1e100)
+    n_pairs = n_genes * (n_genes - 1) // 2
+    n_edges = min(n_genes, n_pairs) if n_edges is None else n_edges
+    check_count("n_edges", n_edges)
+    if n_edges > n_pairs:
+        raise InputError(f"{n_genes} genes allow at most {n_pairs:,} edges; n_edges is {n_edges:,}.")
+    require_memory(8 * n_genes * (6 * n_genes + 3 * n_samples), "This simulation", "Use fewer genes or samples.")
+    random = np.random.default_rng(seed)
+    weights = _random_weights(n_genes, n_edges, random)
+    # Shuffled, so that the column order does not give the directions away.
+    shuffle = random.permutation(n_genes)
+    values = random.standard_normal((n_samples, n_genes))
+    if model == "skeleton":
+        covariance = skeleton_covariance(weights)
+        values = values @ symmetric_root(covariance)
+    else:
+        effects = structural_effects(weights)
+        covariance, values = effects.T @ effects, values @ effects
+    if margins != "gaussian":
+        values = _with_margins(values / np.sqrt(covariance.diagonal()), margins)
+    if noise:
+        values += noise * random.standard_normal(values.shape)
+    genes = pd.Index([f"G{k + 1}" for k in range(n_genes)])
+    weights = weights[np.ix_(shuffle, shuffle)]
+    source, target = np.nonzero(weights)
+    strength = weights[source, target]
+    edges = pd.DataFrame(
+        {"source": genes[source], "target": genes[target], "score": np.abs(strength), "sign": np.sign(strength)}
+    )
+    return Simulation(
+        pd.DataFrame(values[:, shuffle], index=[f"S{k + 1}" for k in range(n_samples)], columns=genes),
+        Network(edges, tuple(genes)),
+        pd.DataFrame(covariance[np.ix_(shuffle, shuffle)], index=genes, columns=genes),
+    )

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+import grnbridge as gb
+
+
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("n_genes", [8, 40])
+@pytest.mark.parametrize(
+    ("measure", "code"),
+    [
+        ("dcor", "function(x) apply(x, 2, function(a) apply(x, 2, energy::dcor, a))"),
+        ("pcor", "function(x) corpcor::pcor.shrink(x, verbose = FALSE)"),
+    ],
+)
+def test_measures_equal_r(needs, wide, measure, code, n_genes, ties):
+    needs("R")
+    from rpy2 import robjects
+
+    x = wide.to_numpy()[:, :n_genes].round(0 if ties else 12)
+    theirs = robjects.r(code)(robjects.r.matrix(robjects.FloatVector(x.ravel("F")), len(x)))
+    np.testing.assert_allclose(gb.association(x, measure), np.asarray(theirs), atol=1e-10, rtol=0)

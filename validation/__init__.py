@@ -1,0 +1,1 @@
+"""Cross-checks, experiments and benchmarks; run each as `python -m validation.NAME`."""

@@ -1,0 +1,1 @@
+"""The speed benchmark: each path beside its fastest peer, in one run."""

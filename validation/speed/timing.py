@@ -1,0 +1,73 @@
+"""Inputs and stopwatches for the speed benchmark."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Row(NamedTuple):
+    path: str
+    input: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    note: str = ""
+
+
+def expression(n_genes: int, n_samples: int, seed: int = 1, counts: bool = False) -> np.ndarray:
+    """Samples x genes from a sparse DAG with one parent per gene on average, in shuffled order."""
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((n_genes, n_samples))
+    for gene in range(1, n_genes):
+        for parent in random.integers(gene, size=random.poisson(2 * gene / n_genes)):
+            x[gene] += random.uniform(0.1, 1) * x[parent]
+    x = x[random.permutation(n_genes)].T
+    return random.poisson(np.exp(x / x.std(axis=0) - 1.5)).astype(float) if counts else x
+
+
+def best_time(work: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
+    """The best of several runs, and the result. A first run that compiles is never the only one."""
+    times: list[float] = []
+    while len(times) < 2 or (sum(times[1:]) < budget and len(times) < 30):
+        result = None
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def r_time(call: str, setup: str = "", result: str = "0", **matrices: np.ndarray) -> tuple[float, np.ndarray]:
+    """Time an R call in a process of its own, by the same rule; a call of over 5 s is run once.
+
+    `result` is R code on the call's value `out`, and comes back flattened by column.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        script = []
+        for name, matrix in matrices.items():
+            np.asarray(matrix, float).T.tofile(Path(folder, name))
+            script.append(f'{name} <- matrix(readBin("{name}", "double", {matrix.size}), {len(matrix)})')
+        script.append(f"""{setup}
+            times <- numeric()
+            while (sum(times) < 5 && (length(times) < 2 || (sum(times[-1]) < 2 && length(times) < 30))) {{
+              start <- Sys.time(); out <- {{ {call} }}
+              times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+            }}
+            writeBin(as.double(c(min(times), {result})), "out")""")
+        done = subprocess.run(["Rscript", "-e", "\n".join(script)], cwd=folder, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        values = np.fromfile(Path(folder, "out"))
+    return values[0], values[1:]
+
+
+def pairs(n_genes: int) -> int:
+    return n_genes * (n_genes - 1) // 2
+
+
+def size(x: Any) -> str:
+    return f"{x.shape[1]:,} x {x.shape[0]:,}"
