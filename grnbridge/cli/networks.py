@@ -18,6 +18,7 @@ _PASSED_ON = (
     "method",
     "measure",
     "alpha",
+    "fdr",
     "threshold",
     "max_order",
     "n_candidates",
@@ -39,7 +40,10 @@ def infer(
         "network.tsv"
     ),
     method: Annotated[
-        str | None, Option(help="ggm (the default), relevance, clr, mpdc, pc, priorpc, opc, pc_lite or opc_lite.")
+        str | None,
+        Option(
+            help="ggm (the default), relevance, clr, aracne, mrnet, pdcor, mpdc, pc, priorpc, hill_climb, mmhc, ..."
+        ),
     ] = None,
     regulators: shared.Regulators = None,
     prior: Annotated[Path | None, Option(help="Prior knowledge, as an edge list or a matrix.")] = None,
@@ -51,6 +55,7 @@ def infer(
     shrinkage: Annotated[str | None, tuning("auto, or an intensity from 0 to 1.")] = None,
     alpha: Annotated[float | None, tuning("PC's significance level.")] = None,
     threshold: Annotated[float | None, tuning("PC's cut-off on the test statistic, in place of alpha.")] = None,
+    fdr: Annotated[float | None, tuning("Keep the edges within this false discovery rate.")] = None,
     max_order: Annotated[int | None, tuning("The largest conditioning set.")] = None,
     n_candidates: Annotated[int | None, tuning("How many pairs PriorPC starts from.")] = None,
     prior_weight: Annotated[str | None, tuning("auto, or from 0 (data only) to 1 (prior only).")] = None,
@@ -116,7 +121,8 @@ def simulate(
     n_genes: Annotated[int, Option("--n-genes", "--genes")] = 50,
     n_samples: Annotated[int, Option("--n-samples", "--samples")] = 1000,
     n_edges: Annotated[int | None, Option("--n-edges", "--edges", help="As many as genes by default.")] = None,
-    model: Annotated[str, Option(help="skeleton or structural.")] = "skeleton",
+    model: Annotated[str | None, Option(help="skeleton (the default for linear links) or structural.")] = None,
+    links: Annotated[str, Option(help="linear, quadratic, sigmoid, sinusoidal or mixed.")] = "linear",
     margins: Annotated[str, Option(help="gaussian, beta or gamma.")] = "gaussian",
     noise: Annotated[float, Option(help="The standard deviation of added noise.")] = 0.0,
     seed: shared.Seed = 0,
@@ -129,7 +135,9 @@ def simulate(
     # The user did not choose these names, and real data may well have them.
     if not force and (expression.exists() or gold.exists()):
         raise InputError(f"{output} already has expression.tsv or gold.tsv. Choose another folder, or pass --force.")
-    simulation = gb.simulate(n_genes, n_samples, n_edges=n_edges, model=model, margins=margins, noise=noise, seed=seed)
+    simulation = gb.simulate(
+        n_genes, n_samples, n_edges=n_edges, model=model, links=links, margins=margins, noise=noise, seed=seed
+    )
     output.mkdir(parents=True, exist_ok=True)
     with replacing(expression) as draft:
         write_delimited(simulation.expression.T.rename_axis("gene").reset_index(), draft)

@@ -41,7 +41,7 @@ Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unord
 def parsed(text: str | None) -> Any:
     """A number, list or truth value if the text spells one; else the text."""
     with suppress(ValueError, TypeError):
-        return json.loads(text.lower() if text in ("True", "False") else text)  # type: ignore[arg-type]
+        return json.loads({"True": "true", "False": "false", "None": "null", "none": "null"}.get(text, text))  # type: ignore[arg-type]
     with suppress(ValueError, TypeError):
         return float(text)  # type: ignore[arg-type]
     return text

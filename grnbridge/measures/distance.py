@@ -184,7 +184,7 @@ def _distances(values: np.ndarray, first: int, last: int) -> np.ndarray:
 
 def _distance_products(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
     n = left[0].shape[1]
-    if n > _FEW_SAMPLES:
+    if n > _FEW_SAMPLES or len(left[0]) < _GROUP:
         # |a - b| = 2 max(a, b) - a - b
         return 4 * _maximum_sums(left, right, diagonal) - 2 * (left[0] @ right[3].T)
     products = np.zeros((len(left[0]), len(right[0])))
@@ -230,3 +230,10 @@ def dcor(data: Dataset) -> Tiles:
 
 def bcdcor(data: Dataset) -> Tiles:
     return distance_tiles(data, unbiased=True)
+
+
+def covariance(x: np.ndarray, y: np.ndarray, unbiased: bool) -> float:
+    """The squared distance covariance of two vectors, or its unbiased estimate."""
+    first, second = describe(x[None], unbiased), describe(y[None], unbiased)
+    norms = first[5][0] * second[5][0]
+    return float(cosine_tile(first, second, False, unbiased=unbiased)[0, 0] * norms / len(x) / (len(x) - 3 * unbiased))

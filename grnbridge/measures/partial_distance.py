@@ -1,11 +1,101 @@
-"""Distance correlation given all other genes."""
+"""Distance correlation given all other genes: mpdc, and two readings of Szekely and Rizzo's pdcor."""
+
+from functools import partial
+
+import numpy as np
 
 from grnbridge.io.dataset import Dataset
-from grnbridge.measures.distance import distance_tiles
+from grnbridge.measures.correlation import standardise
+from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
 from grnbridge.measures.partial import Shrinkage, check_shrinkage, partial_tiles
-from grnbridge.measures.tiles import Tiles, to_matrix
+from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
+from grnbridge.runtime.jit import summing_kernel
+from grnbridge.runtime.memory import require_memory
+from grnbridge.runtime.tasks import spans
 
 
-def mpdc(data: Dataset, *, shrinkage: Shrinkage = 0.0) -> Tiles:
+def distance_intensity(similarity: np.ndarray, n_samples: int, shrinkage: Shrinkage) -> float:
+    """The intensity for a matrix of distance cosines.
+
+    n samples resolve its eigenvalues only down to about 1/n of the largest, which is near the mean
+    off-diagonal row sum. "auto" adds that much to the diagonal, so it grows with the number of genes
+    and with what they share, and vanishes as samples are added.
+    """
+    if shrinkage != "auto":
+        return float(shrinkage)
+    total = sum(np.abs(similarity[rows]).sum() for rows in spans(0, len(similarity), 64)) - similarity.trace()
+    ridge = max(total, 0) / len(similarity) / n_samples
+    return float(ridge / (1 + ridge))
+
+
+def _by_inverse(data: Dataset, shrinkage: Shrinkage, unbiased: bool) -> Tiles:
     check_shrinkage(shrinkage)
-    return partial_tiles(to_matrix(distance_tiles(data, unbiased=False)), float(shrinkage))
+    cosines = to_matrix(distance_tiles(data, unbiased=unbiased))
+    return partial_tiles(cosines, distance_intensity(cosines, data.n_samples, shrinkage))
+
+
+def mpdc(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
+    """The partial correlations of the matrix of squared distance correlations."""
+    return _by_inverse(data, shrinkage, unbiased=False)
+
+
+def pdcor_inverse(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
+    """The partial correlations of the bias-corrected matrix, which takes out each other gene by itself."""
+    return _by_inverse(data, shrinkage, unbiased=True)
+
+
+@summing_kernel
+def _rest_products(
+    x: np.ndarray, y: np.ndarray, clipped_x: np.ndarray, clipped_y: np.ndarray, squares: np.ndarray
+) -> tuple:
+    """For the distances c over all genes but x and y: its row sums, and the sums of c c, a c and b c."""
+    row_sums = np.zeros(len(x))
+    own = with_x = with_y = 0.0
+    for i in range(len(x)):
+        total = 0.0
+        for j in range(i):
+            left = squares[i, j] - (x[i] - x[j]) * (x[i] - x[j]) - (y[i] - y[j]) * (y[i] - y[j])
+            left = left if left > 1e-14 * squares[i, j] else 0.0
+            distance = np.sqrt(left)
+            own += left
+            with_x += distance * abs(clipped_x[i] - clipped_x[j])
+            with_y += distance * abs(clipped_y[i] - clipped_y[j])
+            total += distance
+            row_sums[j] += distance
+        row_sums[i] += total
+    return row_sums, 2 * own, 2 * with_x, 2 * with_y
+
+
+def first_order(xy: float, xz: float, yz: float) -> float:
+    """The partial correlation given z; 0 if z leaves nothing of x or y."""
+    x_left, y_left = 1 - xz * xz, 1 - yz * yz
+    return (xy - xz * yz) / (x_left * y_left) ** 0.5 if min(x_left, y_left) > 1e-13 else 0.0
+
+
+def _joint_tile(left: Prepared, right: Prepared, diagonal: bool, squares: np.ndarray) -> np.ndarray:
+    n = len(squares)
+    tile = cosine_tile(left[1:], right[1:], diagonal, unbiased=True)
+
+    def centred(raw: float, first: np.ndarray, second: np.ndarray) -> float:
+        return raw - 2 * (first @ second) / (n - 2) + first.sum() * second.sum() / (n - 1) / (n - 2)
+
+    for i, j in np.ndindex(tile.shape):
+        if j > i or not diagonal:
+            rows, own, with_x, with_y = _rest_products(left[0][i], right[0][j], left[1][i], right[1][j], squares)
+            squared_norm = centred(own, rows, rows)
+            scale = squared_norm**-0.5 if squared_norm > 1e-13 * own else 0.0
+            tile[i, j] = first_order(
+                tile.item(i, j), scale * centred(with_x, rows, left[4][i]), scale * centred(with_y, rows, right[4][j])
+            )
+    return tile
+
+
+def pdcor_joint(data: Dataset) -> Tiles:
+    """pdcor given the Euclidean distance over all other genes, each standardised."""
+    from scipy.spatial.distance import pdist, squareform
+
+    n = data.n_samples
+    require_memory(12 * n * n + 32 * n * data.n_genes, "pdcor_joint", "Use pdcor or mpdc, which hold no distances.")
+    unit = standardise(data.block(slice(None)))
+    fill = partial(_joint_tile, squares=squareform(pdist(np.ascontiguousarray(unit.T), "sqeuclidean")))
+    return Tiles(data.n_genes, sliced(unit, *describe(unit, unbiased=True)), fill, 2e-5 + 6e-10 * n * n)

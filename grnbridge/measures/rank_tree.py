@@ -13,6 +13,8 @@ ROOT = WIDTH
 # With these weights a query gives what lies below, minus what lies above.
 SIGNS = np.sign(np.arange(WIDTH) - np.arange(WIDTH)[:, None]).astype(np.float64)
 SIGN_COUNTS = SIGNS.astype(np.int32)
+# With these it gives only what lies below.
+LATER_COUNTS = np.maximum(SIGN_COUNTS, 0)
 
 
 @inlined

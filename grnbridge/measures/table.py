@@ -11,7 +11,7 @@ import pandas as pd
 
 from grnbridge.errors import InputError, check_choice, some
 from grnbridge.io.dataset import Dataset, check_expression
-from grnbridge.measures import correlation, distance, partial, partial_distance
+from grnbridge.measures import correlation, distance, hhg, information, kendall, mic, partial, partial_distance
 from grnbridge.measures.tiles import Tiles, require_matrix, to_matrix
 from grnbridge.runtime.tasks import execution
 
@@ -22,17 +22,24 @@ class Measure:
     signed: bool = False
     """Negative values mean repression and rank by size. Otherwise only large values mean dependence."""
     unit_diagonal: bool = True
-    uses_distances: bool = False
+    hurt_by_repeats: bool = False
     """Repeated samples would bias it, so resampling must not replace."""
 
 
 MEASURES = {
     "pearson": Measure(correlation.pearson, signed=True),
     "spearman": Measure(correlation.spearman, signed=True),
-    "dcor": Measure(distance.dcor, uses_distances=True),
-    "bcdcor": Measure(distance.bcdcor, uses_distances=True),
+    "kendall": Measure(kendall.kendall, signed=True),
+    "mi": Measure(information.mi, unit_diagonal=False),
+    "hhg": Measure(hhg.hhg, unit_diagonal=False, hurt_by_repeats=True),
+    "mic": Measure(mic.mic, unit_diagonal=False, hurt_by_repeats=True),
+    "dcor": Measure(distance.dcor, hurt_by_repeats=True),
+    "bcdcor": Measure(distance.bcdcor, hurt_by_repeats=True),
     "pcor": Measure(partial.pcor, signed=True),
-    "mpdc": Measure(partial_distance.mpdc, uses_distances=True),
+    "pdcor": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True),
+    "pdcor_inverse": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True),
+    "pdcor_joint": Measure(partial_distance.pdcor_joint, hurt_by_repeats=True),
+    "mpdc": Measure(partial_distance.mpdc, hurt_by_repeats=True),
 }
 
 

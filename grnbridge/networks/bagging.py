@@ -7,7 +7,7 @@ import numpy as np
 
 from grnbridge.errors import InputError, check_range
 from grnbridge.io.dataset import MIN_SAMPLES, Dataset
-from grnbridge.networks.edges import Edges
+from grnbridge.networks.edges import Edges, oriented
 from grnbridge.runtime.tasks import run
 
 Fit = Callable[[Dataset], Edges]
@@ -40,11 +40,11 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
     source, target = (end.astype(np.int32) for end in np.divmod(keys, n_genes))
     directed = np.full(len(keys), True) if ordered_pairs else 2 * np.abs(direction) > count
     flip = directed & (direction < 0) & (not ordered_pairs)
-    columns = {"directed": directed, "frequency": count / n_runs}
+    columns = {"frequency": count / n_runs}
     if sign.any():
         columns["sign"] = np.sign(sign).astype(np.int8)
     score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
-    return Edges(np.where(flip, target, source), np.where(flip, source, target), score, columns)
+    return oriented(Edges(source, target, score, columns), directed, flip)
 
 
 def resampled_fits(fit: Fit, data: Dataset, n_runs: int, subsample: float | None, seed: int | None) -> Iterable[Edges]:

@@ -43,6 +43,12 @@ def concatenate(parts: list[Edges]) -> Edges:
     return Edges(source, target, score, columns)
 
 
+def oriented(edges: Edges, directed: np.ndarray, flip: np.ndarray) -> Edges:
+    """Mark which edges are directed, and swap the ends of those to `flip`."""
+    source, target = np.where(flip, edges.target, edges.source), np.where(flip, edges.source, edges.target)
+    return replace(edges, source=source, target=target, columns={**edges.columns, "directed": directed})
+
+
 def _name_key(edges: Edges, chosen: np.ndarray, data: Dataset) -> np.ndarray:
     return data.name_rank[edges.source[chosen]] * data.n_genes + data.name_rank[edges.target[chosen]]
 

@@ -96,8 +96,10 @@ def infer(
         check_count("top", top, 1)
     if subsample is not None and not n_runs:
         raise InputError("subsample needs bootstraps, the number of subsamples to draw.")
+    if n_runs and (settings.get("p_values") or settings.get("fdr") is not None or settings.get("separating_sets")):
+        raise InputError("p-values and separating sets belong to one pass; leave out bootstraps.")
     uses = settings.get("measure", settings.get("test"))
-    if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].uses_distances:
+    if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].hurt_by_repeats:
         subsample = _DISTANCE_SUBSAMPLE
     data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates)
     if settings.get("prior") is not None:

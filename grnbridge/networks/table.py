@@ -6,8 +6,12 @@ from typing import Any
 
 from grnbridge.errors import check_choice
 from grnbridge.measures.table import find_measure, keyword_defaults, refuse_unknown
+from grnbridge.networks.aracne import aracne
 from grnbridge.networks.clr import clr
 from grnbridge.networks.edges import Edges
+from grnbridge.networks.hill_climb import hill_climb
+from grnbridge.networks.mmhc import mmhc
+from grnbridge.networks.mrnet import mrnet
 from grnbridge.networks.pc.method import pc
 from grnbridge.networks.pc.priorpc import priorpc
 from grnbridge.networks.relevance import relevance
@@ -26,18 +30,26 @@ class Method:
 
 
 _THESIS = {"threshold": 0.1, "max_order": 5}
-_LITE = {**_THESIS, "n_candidates": "auto"}
+_SKELETON = {**_THESIS, "orientation": None}
+_ENSEMBLE = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+_LITE = {**_SKELETON, "n_candidates": "auto"}
 
 METHODS = {
     "relevance": Method(relevance),
     "clr": Method(clr),
+    "aracne": Method(aracne),
+    "mrnet": Method(mrnet),
     "ggm": Method(relevance, {"measure": "pcor"}),
+    "pdcor": Method(relevance, {"measure": "pdcor"}),
     "mpdc": Method(relevance, {"measure": "mpdc"}),
     "pc": Method(pc, selects=True),
-    "opc": Method(pc, {**_THESIS, "variant": "ordered"}, selects=True),
+    "opc": Method(pc, {**_SKELETON, "variant": "ordered"}, selects=True),
     "pc_lite": Method(pc, {**_LITE, "variant": "original"}, selects=True),
     "opc_lite": Method(pc, {**_LITE, "variant": "ordered"}, selects=True),
-    "priorpc": Method(priorpc, selects=True, bootstraps=20),
+    "pc_mpdc": Method(pc, {"test": "mpdc", "threshold": _ENSEMBLE, "max_order": 3, "orientation": None}, selects=True),
+    "priorpc": Method(priorpc, _THESIS, selects=True, bootstraps=20),
+    "hill_climb": Method(hill_climb, selects=True),
+    "mmhc": Method(mmhc, selects=True),
 }
 DEFAULT_METHOD = "ggm"
 
@@ -52,6 +64,6 @@ def resolve(name: str, given: dict[str, Any]) -> tuple[Method, dict[str, Any]]:
     refuse_unknown(
         given, [key for key in options if key != "measure" or key not in method.preset], f"The method {name}"
     )
-    if "alpha" in given and "threshold" in method.preset:
+    if ("alpha" in given or callable(given.get("test"))) and "threshold" in method.preset:
         options["threshold"] = None
     return method, options | given

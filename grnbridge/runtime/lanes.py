@@ -84,6 +84,16 @@ def greater(_: Any, left: Any, right: Any) -> Any:
     return types.int64(left, right), generate
 
 
+@intrinsic
+def where_greater(_: Any, left: Any, right: Any, value: Any) -> Any:
+    """`value` in the lanes where the float `left` exceeds `right`, and 0 in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *args[:2]), args[2], ir.Constant(args[2].type, None))
+
+    return value(left, right, value), generate
+
+
 def _lanewise(build: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -115,3 +125,4 @@ def _define(symbol: Any, instruction: str) -> None:
 _define(operator.add, "add")
 _define(operator.sub, "sub")
 _define(operator.mul, "mul")
+_define(operator.truediv, "div")

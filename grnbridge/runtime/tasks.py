@@ -30,11 +30,12 @@ class Execution:
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
 
 
-_execution: ContextVar[Execution | None] = ContextVar("execution", default=None)
+_DEFAULT = Execution()
+_execution: ContextVar[Execution] = ContextVar("execution")
 
 
 def current() -> Execution:
-    return _execution.get() or Execution()
+    return _execution.get(_DEFAULT)
 
 
 def thread_count() -> int:
@@ -105,11 +106,16 @@ def _inside(settings: Execution, task: Task) -> Any:
         return task()
 
 
-def _in_turn(tasks: Iterable[Task], stop: np.ndarray) -> Iterator[Any]:
+def check_stop() -> None:
+    """Ctrl-C reaches only the main thread, so long loops on other threads ask."""
+    if current().stop[0]:
+        raise KeyboardInterrupt
+
+
+def _in_turn(tasks: Iterable[Task]) -> Iterator[Any]:
     for task in tasks:
         result = task()
-        if stop[0]:
-            raise KeyboardInterrupt
+        check_stop()
         yield result
 
 
@@ -137,7 +143,7 @@ def run(tasks: Iterable[Task], count: int, label: str | None = None, *, quick: b
     even when there is only one task. Work with a `label` gets a progress bar.
     """
     settings = current()
-    results = _in_turn(tasks, settings.stop) if quick or settings.inside_task else _on_threads(tasks)
+    results = _in_turn(tasks) if quick or settings.inside_task else _on_threads(tasks)
     if label and settings.progress and not quick:
         return settings.progress.track(results, total=count, description=label)
     return results

@@ -12,7 +12,11 @@ from grnbridge.runtime.memory import require_memory
 
 MODELS = ("skeleton", "structural")
 MARGINS = ("gaussian", "beta", "gamma")
-LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {"linear": lambda x: x}
+LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "quadratic": np.square,
+    "sigmoid": lambda x: np.tanh(2 * x),
+    "sinusoidal": lambda x: np.sin(2 * x),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,22 @@ def symmetric_root(covariance: np.ndarray) -> np.ndarray:
     return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
 
 
+def _nonlinear(weights: np.ndarray, noise: np.ndarray, links: str, random: np.random.Generator) -> np.ndarray:
+    """Each gene is a weighted sum of functions of its parents, plus noise; all are kept standardised."""
+
+    def standard(values: np.ndarray) -> np.ndarray:
+        return (values - values.mean()) / (values.std() or 1)
+
+    values = noise.T.copy()
+    for child in range(len(weights)):
+        values[child] /= 2
+        for parent in np.flatnonzero(weights[:, child]):
+            link = LINKS[random.choice(list(LINKS)) if links == "mixed" else links]
+            values[child] += weights[parent, child] * standard(link(values[parent]))
+        values[child] = standard(values[child])
+    return values.T
+
+
 def _with_margins(values: np.ndarray, margins: str) -> np.ndarray:
     from scipy import special
 
@@ -68,7 +88,8 @@ def simulate(
     n_samples: int = 1000,
     *,
     n_edges: int | None = None,
-    model: str = "skeleton",
+    model: str | None = None,
+    links: str = "linear",
     margins: str = "gaussian",
     noise: float = 0.0,
     seed: int = 0,
@@ -82,6 +103,8 @@ def simulate(
     model : {"skeleton", "structural"}
         With "skeleton", the thesis's model, the inverse covariance is zero exactly off the DAG's skeleton, and the
         data say nothing of direction. With "structural", each gene is a weighted sum of its parents plus noise.
+    links : {"linear", "quadratic", "sigmoid", "sinusoidal", "mixed"}
+        How a gene responds to a parent. The model is "skeleton" by default, and "structural" for nonlinear links.
     margins : {"gaussian", "beta", "gamma"}
         Each gene's distribution: Beta(2, 5) or Gamma(2), by inverse transform.
     noise : float
@@ -90,8 +113,10 @@ def simulate(
     check_count("n_genes", n_genes, 2)
     check_count("n_samples", n_samples, 1)
     check_count("seed", seed)
-    check_choice("model", model, MODELS)
-    check_choice("margins", margins, MARGINS)
+    check_choice("links", links, ("linear", *LINKS, "mixed"))
+    model = model or ("skeleton" if links == "linear" else "structural")
+    check_choice(f"With {links} links, model", model, MODELS if links == "linear" else ("structural",))
+    check_choice(f"With {links} links, margins", margins, MARGINS if links == "linear" else ("gaussian",))
     check_range("noise", noise, 0, 1e100)
     n_pairs = n_genes * (n_genes - 1) // 2
     n_edges = min(n_genes, n_pairs) if n_edges is None else n_edges
@@ -104,13 +129,15 @@ def simulate(
     # Shuffled, so that the column order does not give the directions away.
     shuffle = random.permutation(n_genes)
     values = random.standard_normal((n_samples, n_genes))
-    if model == "skeleton":
+    if links != "linear":
+        covariance, values = None, _nonlinear(weights, values, links, random)
+    elif model == "skeleton":
         covariance = skeleton_covariance(weights)
         values = values @ symmetric_root(covariance)
     else:
         effects = structural_effects(weights)
         covariance, values = effects.T @ effects, values @ effects
-    if margins != "gaussian":
+    if covariance is not None and margins != "gaussian":
         values = _with_margins(values / np.sqrt(covariance.diagonal()), margins)
     if noise:
         values += noise * random.standard_normal(values.shape)
@@ -124,5 +151,5 @@ def simulate(
     return Simulation(
         pd.DataFrame(values[:, shuffle], index=[f"S{k + 1}" for k in range(n_samples)], columns=genes),
         Network(edges, tuple(genes)),
-        pd.DataFrame(covariance[np.ix_(shuffle, shuffle)], index=genes, columns=genes),
+        None if covariance is None else pd.DataFrame(covariance[np.ix_(shuffle, shuffle)], index=genes, columns=genes),
     )

@@ -7,17 +7,15 @@ from grnbridge.measures import tiles
 from grnbridge.networks.table import METHODS
 from tests.naive import matrix_of
 
-NAMES = [name for name in METHODS if name != "clr"]
 
-
-@pytest.mark.parametrize("method", NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_top_is_the_head_of_the_full_ranking(x, method):
     full = gb.infer(x, method).edges
     assert full["score"].is_monotonic_decreasing
     pd.testing.assert_frame_equal(gb.infer(x, method, top=5).edges, full.head(5))
 
 
-@pytest.mark.parametrize("method", NAMES)
+@pytest.mark.parametrize("method", METHODS)
 def test_edges_leave_the_regulators(x, method):
     regulators = ["G9", "G2", "G5", "G11"]
     edges = gb.infer(x, method, regulators=[*regulators, "not measured"]).edges

@@ -1,10 +1,13 @@
 """The headline comparisons, each of which also checks that both sides agree."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 import grnbridge as gb
+from grnbridge.networks.aracne import direct_edges
+from grnbridge.networks.mrnet import selection_scores
 from validation.speed.timing import Row, best_time, expression, pairs, r_time, size
 
 
@@ -46,7 +49,7 @@ def pcor() -> Iterator[Row]:
 
 
 def skeleton_row(x: np.ndarray, label: str = "", max_order: int | None = None) -> Row:
-    seconds, ours = best_time(lambda: gb.infer(x, "pc", alpha=0.01, max_order=max_order))
+    seconds, ours = best_time(lambda: gb.infer(x, "pc", alpha=0.01, orientation=None, max_order=max_order))
     peer, theirs = r_time(
         'skeleton(list(C = cor(x), n = nrow(x)), gaussCItest, 0.01, p = ncol(x), method = "stable.fast", '
         f"numCores = 2, m.max = {max_order or 'Inf'})",
@@ -63,4 +66,72 @@ def skeleton() -> Iterator[Row]:
     yield skeleton_row(expression(1000, 500))
 
 
-CASES = {"dcor": dcor, "pcor": pcor, "skeleton": skeleton}
+def mic_row(x: np.ndarray, label: str = "") -> Row:
+    seconds, ours = best_time(lambda: gb.association(x, "mic"))
+    some = x[:, : max(12, min(60, 18000 // len(x)))]
+    peer, theirs = r_time("minerva::mine(x, n.cores = 2, var.thr = 0)", result="out$MIC[-1, 1]", x=some)
+    np.testing.assert_allclose(ours.iloc[0, 1 : some.shape[1]], theirs, atol=1e-10)
+    scaled = peer * pairs(x.shape[1]) / pairs(some.shape[1])
+    return Row("MIC", size(x) + label, seconds, "minerva::mine", scaled, f"peer on {some.shape[1]} genes")
+
+
+def mic() -> Iterator[Row]:
+    for n_genes, n_samples in ((200, 100), (100, 300), (50, 800)):
+        yield mic_row(expression(n_genes, n_samples))
+
+
+def hhg_row(x: np.ndarray, label: str = "") -> Row:
+    seconds, ours = best_time(lambda: gb.association(x, "hhg"))
+    count = min(x.shape[1] - 2, max(16, 2 * (10_000_000 // len(x) ** 2)))
+    peer, theirs = r_time(
+        f"unlist(parallel::mclapply(1 + 1:{count}, function(j) "
+        "HHG::hhg.test(d[[1]], d[[j]], nr.perm = 0, nr.threads = 1)$sum.chisq, mc.cores = 2))",
+        'loadNamespace("HHG"); d <- apply(x, 2, function(gene) as.matrix(dist(gene)), simplify = FALSE)',
+        "out",
+        x=x[:, : count + 1],
+    )
+    np.testing.assert_allclose(ours.iloc[0, 1 : count + 1], theirs, rtol=1e-10)
+    scaled = peer * pairs(x.shape[1]) / count
+    return Row("HHG", size(x) + label, seconds, "HHG::hhg.test", scaled, f"peer on {count} pairs, two processes")
+
+
+def hhg() -> Iterator[Row]:
+    for n_genes, n_samples in ((300, 100), (100, 300), (40, 800)):
+        yield hhg_row(expression(n_genes, n_samples))
+
+
+def mi_row(x: np.ndarray, label: str = "") -> Row:
+    bins = int(len(x) ** 0.5)
+    options = {"estimator": "equal_width", "bins": bins, "miller_madow": False}
+    seconds, ours = best_time(lambda: gb.association(x, "mi", **options))
+    some = x[:, : max(20, min(400, int(6000 / bins)))]
+    peer, theirs = r_time('minet::build.mim(x, "mi.empirical", "equalwidth")', result="out[-1, 1]", x=some)
+    np.testing.assert_allclose(ours.iloc[0, 1 : some.shape[1]], theirs, atol=1e-10)
+    scaled = peer * pairs(x.shape[1]) / pairs(some.shape[1])
+    return Row(
+        f"MI, {bins} bins", size(x) + label, seconds, "minet::build.mim", scaled, f"peer on {some.shape[1]} genes"
+    )
+
+
+def mi() -> Iterator[Row]:
+    for n_samples in (100, 300, 800):
+        yield mi_row(expression(1500, n_samples))
+
+
+def pruning() -> Iterator[Row]:
+    """Both sides start from the same matrix of mutual information."""
+    for n_genes in (1000, 3000):
+        x = expression(n_genes, 300)
+        matrix = gb.association(x, "mi", estimator="gaussian").to_numpy(copy=True)
+        np.fill_diagonal(matrix, 0)
+        seconds, edges = best_time(partial(direct_edges, matrix, 0.0))
+        peer, theirs = r_time("minet::aracne(m)", result="sum(out)", m=matrix)
+        np.testing.assert_allclose(2 * edges.score.sum(), theirs, rtol=1e-10)
+        yield Row("ARACNE", size(x), seconds, "minet::aracne", peer)
+        seconds, scores = best_time(partial(selection_scores, matrix))
+        peer, theirs = r_time("minet::mrnet(m)", result="rowSums(out)", m=matrix)
+        np.testing.assert_allclose(scores.sum(axis=1), theirs, rtol=1e-10)
+        yield Row("MRNET", size(x), seconds, "minet::mrnet", peer)
+
+
+CASES = {case.__name__: case for case in (dcor, pcor, skeleton, mic, hhg, mi, pruning)}

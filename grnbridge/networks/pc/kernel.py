@@ -16,7 +16,7 @@ from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, greater, load, splat, store
 
 # A gene with less of its variance left than this is a copy of the conditioning genes, and cannot be tested.
-_DETERMINED = 1e-12
+DETERMINED = 1e-12
 
 
 class Test(NamedTuple):
@@ -128,7 +128,7 @@ def _condition(
     """Sweep the candidate `pivot` out of the covariances at `depth`, giving those at the next depth."""
     width = residual.shape[2]
     here, d, s = 4 * width * depth, np.uint64(depth), np.uint64(pivot)
-    inverse = 1 / residual[d, 0, s] if residual[d, 0, s] > _DETERMINED else 0.0
+    inverse = 1 / residual[d, 0, s] if residual[d, 0, s] > DETERMINED else 0.0
     with_x, with_y = residual[d, 1, s], residual[d, 2, s]
     below = np.uint64(depth + 1)
     pair[d, 3] = inverse
@@ -166,9 +166,9 @@ def _next_below(
         candidate = k
         while lanes and candidate < last:
             v, a, b = residual[d, 0, candidate], residual[d, 1, candidate], residual[d, 2, candidate]
-            if lanes & 1 and v > _DETERMINED:
+            if lanes & 1 and v > DETERMINED:
                 x_left, y_left = pair[d, 0] - a * a / v, pair[d, 1] - b * b / v
-                if min(x_left, y_left) > _DETERMINED:
+                if min(x_left, y_left) > DETERMINED:
                     return candidate, (pair[d, 2] - a * b / v) ** 2 / (x_left * y_left)
             lanes >>= 1
             candidate += 1

@@ -8,7 +8,7 @@ from grnbridge.io.prior import UNKNOWN, Beliefs
 from grnbridge.measures.partial import Shrinkage
 from grnbridge.networks.clr import background, excess_scores, reciprocal
 from grnbridge.networks.edges import Edges, ranked, select
-from grnbridge.networks.pc.evidence import Evidence
+from grnbridge.networks.pc.evidence import Evidence, UserTest, check_cut_off
 from grnbridge.networks.pc.method import candidate_count
 from grnbridge.networks.pc.skeleton import Skeleton, prune
 
@@ -47,21 +47,25 @@ def priorpc(
     prior: Beliefs | None = None,
     prior_weight: float = 0.25,
     n_candidates: int | str = "auto",
-    threshold: float = 0.1,
-    max_order: int = 5,
-    test: str = "pcor",
+    alpha: float | None = None,
+    threshold: float | None = None,
+    max_order: int | None = None,
+    test: str | UserTest = "pcor",
     shrinkage: Shrinkage = 0,
 ) -> Edges:
     check_range("prior_weight", prior_weight)
-    check_range("threshold", threshold, 0, np.inf)
-    check_count("max_order", max_order)
+    check_range("threshold", threshold or 0, 0, np.inf)
+    check_cut_off(test, alpha, threshold)
+    check_count("max_order", max_order or 0)
     count = candidate_count(n_candidates, data)
     evidence = Evidence(data, test, shrinkage)
     edges = candidates(data, evidence, prior, prior_weight, count)
     by_ends = np.lexsort((edges.target, edges.source))
     skeleton = Skeleton.of(data.n_genes, np.column_stack([edges.source, edges.target])[by_ends])
     place = np.argsort(by_ends)
-    independence = evidence.test(threshold)
+    independence = evidence.test(alpha, threshold)
+    # Discarding the least correlated pairs stands in for order 0, but not for a test of the user's own.
+    first_order = 0 if callable(test) else 1
     for tier in np.array_split(place[::-1], _TIERS):
-        prune(skeleton, independence, tier, "ordered", 1, max_order)
+        prune(skeleton, independence, tier, "ordered", first_order, max_order)
     return edges.take(skeleton.alive[place])

@@ -15,7 +15,7 @@ from grnbridge.runtime.tasks import run_all, spans
 
 VARIANTS = ("stable", "stable.fast", "original", "ordered")
 # About a millisecond of tests.
-_QUICK_TESTS = 100_000
+QUICK_TESTS = 100_000
 
 
 class Level(NamedTuple):
@@ -86,9 +86,9 @@ def run_level(
             test.compiled, graph, chosen, order, limit, usable, skip_shared, alive, least, separators, test.stop_flag()
         )
 
-    n_parts = min(64, 1 + int(work // (4 * _QUICK_TESTS))) if stable else 1
+    n_parts = min(64, 1 + int(work // (4 * QUICK_TESTS))) if stable else 1
     parts = spans(0, len(tested), -(-len(tested) // n_parts))
-    done = run_all((partial(visit, part) for part in parts), f"Order {order}", quick=test.serial or work < _QUICK_TESTS)
+    done = run_all((partial(visit, part) for part in parts), f"Order {order}", quick=test.serial or work < QUICK_TESTS)
     test.reraise()
     skeleton.alive[present] = alive
     skeleton.levels.append(Level(order, sum(n for n, _ in done), present, least, present[~alive], separators[~alive]))

@@ -1,0 +1,148 @@
+"""Mutual information in nats: from bins, or assuming a Gaussian."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import numpy as np
+
+from grnbridge.errors import InputError, check_choice, check_count
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.correlation import gram_tile, mid_ranks, pearson
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.runtime.jit import kernel
+
+ESTIMATORS = ("equal_frequency", "equal_width", "gaussian")
+MAX_BINS = 1024
+# Identical genes would have infinite Gaussian information. minet caps at the same place.
+_LARGEST_R2 = 0.999999
+
+
+def gaussian_information(correlation: np.ndarray) -> np.ndarray:
+    return -0.5 * np.log1p(-np.minimum(np.square(correlation), _LARGEST_R2))
+
+
+def _gaussian_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    return gaussian_information(gram_tile(left, right, diagonal))
+
+
+def bin_count(bins: int | None, n_samples: int) -> int:
+    if bins is None:
+        return max(2, round(n_samples ** (1 / 3)))
+    check_count("bins", bins, 2)
+    if bins > min(n_samples, MAX_BINS):
+        raise InputError(f"bins must be at most {MAX_BINS:,} and at most the {n_samples:,} samples; got {bins:,}.")
+    return bins
+
+
+def discretise(values: np.ndarray, estimator: str, bins: int) -> np.ndarray:
+    """Bin numbers from 0 for each row. Equal values always share a bin."""
+    if estimator == "equal_frequency":
+        share = (mid_ranks(values) - 0.5) / values.shape[1]
+    else:
+        above = values - values.min(axis=1, keepdims=True)
+        share = above / np.maximum(above.max(axis=1, keepdims=True), np.finfo(float).tiny)
+    # A value on a bin's edge goes up, whichever way its units round it.
+    return np.minimum(share * bins + 1e-9, bins - 1).astype(np.uint16)
+
+
+def c_log_c(n: int) -> np.ndarray:
+    counts = np.arange(n + 1.0)
+    return counts * np.log(np.maximum(counts, 1))
+
+
+@lru_cache(8)
+def cell_terms(n: int, correction: str) -> tuple[np.ndarray, float]:
+    """What a cell of each count adds to n (log n - entropy), in fixed point, and the unit of that.
+
+    Integer sums are exact, so equal tables score the same whatever their order, and ties stay ties.
+    """
+    counts = np.arange(n + 1)
+    if correction == "digamma":
+        from scipy.special import digamma
+
+        terms = counts * digamma(counts + 1)
+    else:
+        terms = c_log_c(n) - (correction == "miller_madow") * (counts > 0) / 2
+    unit = 2.0 ** (np.ceil(np.log2(n * np.log(n + 1) + n)) - 60)
+    return np.rint(terms / unit).astype(np.int64), unit
+
+
+@kernel
+def _marginal_terms(labels: np.ndarray, terms: np.ndarray, bins: int) -> np.ndarray:
+    totals = np.zeros(len(labels), np.int64)
+    for gene in range(len(labels)):
+        counts = np.zeros(bins, np.uint32)
+        for label in labels[gene]:
+            counts[label] += 1
+        for count in counts:
+            totals[gene] += terms[count]
+    return totals
+
+
+@kernel
+def _binned_tile(
+    left: Prepared, right: Prepared, diagonal: bool, terms: np.ndarray, unit: float, bins: int
+) -> np.ndarray:
+    xs, ys = left[0], right[0]
+    n = xs.shape[1]
+    tile = np.zeros((len(xs), len(ys)))
+    # Two tables at a time, so that repeated cells do not wait on each other's stores.
+    table, row = np.zeros(2 * bins * bins, np.uint32), np.empty(n, np.uint32)
+    first, second = table[: bins * bins], table[bins * bins :]
+    for i in range(len(xs)):
+        for k in range(n):
+            row[k] = xs[i, k] * bins
+        for j in range(i if diagonal else 0, len(ys), 2):
+            after = min(j + 1, len(ys) - 1)
+            y, z = ys[j], ys[after]
+            for k in range(n):
+                first[np.uint64(row[k] + y[k])] += 1
+                second[np.uint64(row[k] + z[k])] += 1
+            with_y = with_z = terms[n] - left[1][i]
+            for cell in range(len(first)):
+                with_y += terms[first[cell]]
+                with_z += terms[second[cell]]
+            for cell in range(len(table)):
+                table[cell] = 0
+            tile[i, j] = max(with_y - right[1][j], 0) * unit / n
+            tile[i, after] = max(with_z - right[1][after], 0) * unit / n
+    return tile
+
+
+def binned_tiles(data: Dataset, label: Callable[[np.ndarray], np.ndarray], bins: int, correction: str) -> Tiles:
+    terms, unit = cell_terms(data.n_samples, correction)
+
+    def prepare(block: np.ndarray) -> Prepared:
+        labels = label(block)
+        return labels, _marginal_terms(labels, terms, bins)
+
+    fill = partial(_binned_tile, terms=terms, unit=unit, bins=bins)
+    return Tiles(
+        data.n_genes, prepared(data, prepare), fill, 7e-10 * (data.n_samples + bins * bins), largest_tile(data)
+    )
+
+
+def mi(
+    data: Dataset, *, estimator: str = "equal_frequency", bins: int | None = None, miller_madow: bool = True
+) -> Tiles:
+    check_choice("estimator", estimator, ESTIMATORS)
+    if estimator == "gaussian":
+        tiles = pearson(data)
+        tiles.fill = _gaussian_tile
+        return tiles
+    bins = bin_count(bins, data.n_samples)
+    label = partial(discretise, estimator=estimator, bins=bins)
+    return binned_tiles(data, label, bins, "miller_madow" if miller_madow else "none")
+
+
+def binned_conditional(x: np.ndarray, y: np.ndarray, given: np.ndarray, miller_madow: bool) -> float:
+    """I(x; y | given) from bin numbers, each with one row per variable."""
+    terms, unit = cell_terms(x.shape[1], "miller_madow" if miller_madow else "none")
+
+    def total(*parts: np.ndarray) -> int:
+        cell = np.zeros(x.shape[1], np.int64)
+        for labels in np.vstack(parts):
+            cell = np.unique(cell * MAX_BINS + labels, return_inverse=True)[1]
+        return int(terms[np.bincount(cell)].sum())
+
+    return max(total(x, y, given) + total(given) - total(x, given) - total(y, given), 0) * unit / x.shape[1]
