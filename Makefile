@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm chromium
+DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm \
+	r-bioc-graph chromium
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint system

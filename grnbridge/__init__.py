@@ -26,6 +26,7 @@ _HOMES = {
     "networks.inference": ("infer",),
     "networks.network": ("Network", "read_network"),
     "evaluation.scores": ("Scores", "evaluate"),
+    "r.validation": ("validate",),
     "simulation.data": ("Simulation", "simulate"),
     "simulation.priors": ("synthetic_prior",),
 }

@@ -35,6 +35,14 @@ def needs():
 
 
 @pytest.fixture(scope="session")
+def r(needs):
+    needs("R")
+    from grnbridge import r
+
+    return r
+
+
+@pytest.fixture(scope="session")
 def sim():
     return gb.simulate(14, 120, n_edges=18, model="structural", seed=3)
 

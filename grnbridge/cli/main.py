@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 from grnbridge import __version__
-from grnbridge.cli import networks
+from grnbridge.cli import networks, r
 from grnbridge.errors import DataWarning, InputError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
-for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo):
+for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo, r.validate, r.doctor):
     app.command()(command)
 
 

@@ -19,19 +19,18 @@ _SUREST_BELIEF = 0.99
 
 
 @kernel
-def _has_detour(parents: np.ndarray, ancestor: int, gene: int) -> bool:
-    """Whether a path of two or more edges leads from `ancestor` to `gene`."""
-    seen, stack = np.zeros(len(parents), np.bool_), [gene]
-    while stack:
-        child = stack.pop()
+def _ancestors(parents: np.ndarray, gene: int, ignored_parent: int) -> np.ndarray:
+    """Which genes lead to `gene`, itself included, without the direct edge from `ignored_parent`."""
+    seen, stack, size = np.zeros(len(parents), np.bool_), np.empty(len(parents), np.int64), 1
+    seen[gene], stack[0] = True, gene
+    while size:
+        size -= 1
+        child = stack[size]
         for parent in parents[child]:
-            if parent == ancestor:
-                if child != gene:
-                    return True
-            elif parent >= 0 and not seen[parent]:
-                seen[parent] = True
-                stack.append(parent)
-    return False
+            if parent >= 0 and not seen[parent] and (child != gene or parent != ignored_parent):
+                seen[parent], stack[size] = True, parent
+                size += 1
+    return seen
 
 
 class _Search:
@@ -40,6 +39,7 @@ class _Search:
         self.score, self.log_odds = score, log_odds
         self.parents = np.full((len(log_odds), max_parents), -1)
         self.gains, self.blocked = np.empty(log_odds.shape), np.zeros(log_odds.shape, bool)
+        self.waiting = np.zeros(len(log_odds), bool)
         self.best_parent, self.best_gain = np.zeros(len(log_odds), int), np.zeros(len(log_odds))
         for child in range(len(log_odds)):
             self._rescore(child)
@@ -63,6 +63,11 @@ class _Search:
             -1 if present.any() else parent
         )
         self._rescore(child)
+        if present.any():
+            # Edges that were set aside for closing a cycle may have done so through this one.
+            for gene in np.flatnonzero(_ancestors(self.parents, parent, -1) & self.waiting).tolist():
+                self.blocked[gene] = self.waiting[gene] = False
+                self._choose(gene)
 
     def arcs(self) -> tuple[np.ndarray, np.ndarray]:
         child, slot = np.nonzero(self.parents >= 0)
@@ -75,7 +80,7 @@ class _Search:
         gains = self.gains[child, parent] + self.gains[parent, child]
         better = np.flatnonzero(gains > least + _RESOLUTION)
         for arc in better[np.argsort(-np.rint(gains[better] / _RESOLUTION), kind="stable")]:
-            if not _has_detour(self.parents, parent[arc], child[arc]):
+            if not _ancestors(self.parents, child[arc], parent[arc])[parent[arc]]:
                 self._toggle(parent[arc], child[arc])
                 self._toggle(child[arc], parent[arc])
                 return True
@@ -85,10 +90,9 @@ class _Search:
         while True:
             child = _first_best(self.best_gain)
             parent, gain = self.best_parent[child], self.best_gain[child]
-            cyclic = child in self.parents[parent] or (gain > 0 and _has_detour(self.parents, child, parent))
-            if gain <= _RESOLUTION or not cyclic:
+            if gain <= _RESOLUTION or not _ancestors(self.parents, parent, -1)[child]:
                 break
-            self.blocked[child, parent] = True
+            self.blocked[child, parent] = self.waiting[child] = True
             self._choose(child)
         if self._reverse_best(max(gain, 0)):
             return True
@@ -97,14 +101,8 @@ class _Search:
         return gain > _RESOLUTION
 
     def climb(self) -> None:
-        """Edges that would close a cycle are set aside, and tried again once nothing else gains."""
         while self._step():
-            while self._step():
-                check_stop()
-            waiting = np.flatnonzero(self.blocked.any(axis=1))
-            self.blocked[waiting] = False
-            for child in waiting.tolist():
-                self._choose(child)
+            check_stop()
 
 
 def _first_best(gains: np.ndarray) -> int:

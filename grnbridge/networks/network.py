@@ -1,5 +1,6 @@
 """The result of every method, and of reading a network file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.errors import InputError
 from grnbridge.io.atomic import FilePath, replacing
 from grnbridge.io.edge_tables import WRITTEN_COLUMNS, EdgeTable, as_edge_table, read_edge_table
+from grnbridge.io.names import as_names
+from grnbridge.runtime.memory import require_memory
+
+FORMAT = 1
+_RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
 
 
 @dataclass(eq=False, repr=False)
@@ -56,6 +63,61 @@ class Network:
         return (
             f"Network{f' by {self.method}' if self.method else ''}: {len(self):,} edges among {len(self.genes):,} genes"
         )
+
+    def record(self) -> dict[str, Any]:
+        """Everything but the edges, as JSON values."""
+        record = {name: getattr(self, name) for name in _RECORDED} | {"format": FORMAT}
+        if self.separating_sets is not None:
+            record["separating_sets"] = [[*pair, *given] for pair, given in self.separating_sets.items()]
+        if self.absent is not None:
+            record["absent"] = self.absent.to_numpy().tolist()
+        return record
+
+    @classmethod
+    def from_record(cls, edges: pd.DataFrame, record: dict[str, Any]) -> "Network":
+        if record["format"] > FORMAT:
+            raise InputError(f"This network was written by grnbridge {record['version']}; upgrade to read it.")
+        network = cls(_completed(edges), **{name: record[name] for name in _RECORDED})
+        network.genes, network.regulators = tuple(network.genes), network.regulators and tuple(network.regulators)
+        if "separating_sets" in record:
+            network.separating_sets = {(x, y): tuple(given) for x, y, *given in record["separating_sets"]}
+        if "absent" in record:
+            network.absent = pd.DataFrame(record["absent"], columns=["source", "target"])
+        return network
+
+    @classmethod
+    def from_arrows(cls, arrows: pd.DataFrame, genes: Iterable[object]) -> "Network":
+        """From source, target and signed weight; opposite arrows of equal weight are one undirected edge."""
+        names = as_names(genes, "gene")
+        source, target = (names.get_indexer(as_names(arrows[end], end)) for end in ("source", "target"))
+        weight = arrows["weight"].to_numpy(float)
+        mutual = pd.MultiIndex.from_arrays([target, source, weight]).isin(
+            pd.MultiIndex.from_arrays([source, target, weight])
+        )
+        columns = {"score": np.abs(weight), "sign": np.sign(weight) * (weight != 1).any(), "directed": ~mutual}
+        edges = pd.DataFrame({"source": names[source], "target": names[target], **columns})
+        return cls(edges[~mutual | (source <= target)], tuple(names))
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> "Network":
+        arrows = [
+            (a, b, data.get("score", data.get("weight", 1.0)) * (data.get("sign") or 1))
+            for a, b, data in graph.to_directed().edges(data=True)
+        ]
+        return cls.from_arrows(pd.DataFrame(arrows, columns=["source", "target", "weight"]), graph)
+
+    def to_matrix(self, values: str | None = "score") -> pd.DataFrame:
+        """Genes x genes, with a -> b in row a and column b. `values` is a column of the edges, or None for 1s."""
+        require_memory(8 * len(self.genes) ** 2, "This matrix", "Use the edge table.")
+        genes, matrix = pd.Index(self.genes), np.zeros((len(self.genes),) * 2)
+        source, target = (genes.get_indexer(self.edges[end]) for end in ("source", "target"))
+        cells, both = (
+            np.ones(len(self)) if values is None else self.edges[values].to_numpy(),
+            ~self.edges["directed"].to_numpy(),
+        )
+        matrix[target[both], source[both]] = cells[both]
+        matrix[source, target] = cells
+        return pd.DataFrame(matrix, index=genes, columns=genes, copy=False)
 
     def write(self, path: FilePath) -> None:
         """Write the edges as a table."""

@@ -53,7 +53,7 @@ def _using(settings: Execution) -> Iterator[None]:
 
 
 @cache
-def _blas() -> Any:
+def blas() -> Any:
     import scipy.linalg  # noqa: F401  SciPy brings its own BLAS, which must be loaded to be found.
     from threadpoolctl import ThreadpoolController
 
@@ -70,7 +70,7 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = _blas().limit(limits=1)
+                self._limit = blas().limit(limits=1)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:

@@ -13,10 +13,6 @@ import grnbridge as gb
         ("pcor", "function(x) corpcor::pcor.shrink(x, verbose = FALSE)"),
     ],
 )
-def test_measures_equal_r(needs, wide, measure, code, n_genes, ties):
-    needs("R")
-    from rpy2 import robjects
-
+def test_measures_equal_r(r, wide, measure, code, n_genes, ties):
     x = wide.to_numpy()[:, :n_genes].round(0 if ties else 12)
-    theirs = robjects.r(code)(robjects.r.matrix(robjects.FloatVector(x.ravel("F")), len(x)))
-    np.testing.assert_allclose(gb.association(x, measure), np.asarray(theirs), atol=1e-10, rtol=0)
+    np.testing.assert_allclose(gb.association(x, measure), r.call(code, x), atol=1e-10, rtol=0)

@@ -127,6 +127,11 @@ def pc(
             queue = queue[np.argsort(marginal[queue], kind="stable")]
         prune(skeleton, independence, queue, variant, 0 if callable(test) else 1, max_order)
         edges = _surviving_edges(skeleton, independence, None if callable(test) else marginal)
+        edges.details["n_tests"] = [level.n_tests for level in skeleton.levels]
+        if not callable(test):
+            # Order 0 was one pass over the matrix. Counted as pcalg does, a pair that passes is tested from both ends.
+            passed = 0 if variant in ("stable.fast", "ordered") else len(queue)
+            edges.details["n_tests"].insert(0, 0 if count else pair_count(data) - len(gaps) - len(fixed) + passed)
         if separating_sets:
             names = data.genes.tolist()
             edges.details["separating_sets"] = {

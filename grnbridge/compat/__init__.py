@@ -1,0 +1,1 @@
+"""R's names over the native kernels."""

@@ -1,0 +1,13 @@
+"""Render the HTML pages. Every value is escaped, and a page needs no other file."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from grnbridge import __version__
+
+_TEMPLATES = Environment(loader=PackageLoader("grnbridge.plots", "."), autoescape=True, undefined=StrictUndefined)
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(version=__version__, **values)

@@ -1,0 +1,80 @@
+"""What a cross-check is, and how its two results are compared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+TOLERANCE = 1e-10
+# Debian has no package of these, so their outputs are also on record.
+RECORDED_PACKAGES = ("pcalg", "minet", "HHG")
+Result = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """How to get the right value from R where R itself is wrong."""
+
+    difference: str
+    code: str = "x <- tame(x); {r}"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    function: str
+    """The R function on trial, as package::name; a bare name is in r_reference/methods.R."""
+    r: str
+    """R code on the samples x genes matrix `x`, giving numbers or a list of them."""
+    native: Callable[[np.ndarray], Any]
+    remedy: Remedy | None = None
+    exact: bool = False
+    relative: bool = False
+    """Differences count in units of R's largest value, for results that have no fixed scale."""
+    genes: int = 12
+    samples: int = 300
+    """R is slow, so larger data is cut down to this."""
+    also_needs: tuple[str, ...] = ()
+    """Further R packages that the code calls."""
+    unfit: Callable[[np.ndarray], str | None] = lambda x: None
+    """Why the data cannot settle this check, if it cannot."""
+    explain: Callable[[np.ndarray, Result, Result, bool], str] | None = None
+
+    @property
+    def package(self) -> str:
+        return self.function.partition("::")[0] if "::" in self.function else "base"
+
+    @property
+    def tolerance(self) -> float:
+        return 0.0 if self.exact else TOLERANCE
+
+    def subset(self, x: np.ndarray, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """The part of the data to check, and which genes it has."""
+        # This generator's stream is frozen, so the recording's subsets stay valid under later NumPy versions.
+        random = np.random.RandomState(seed)
+        if len(x) > self.samples:
+            x = x[np.sort(random.choice(len(x), self.samples, replace=False))]
+        genes = np.flatnonzero(np.ptp(x, axis=0) > 0)
+        genes = np.sort(random.choice(genes, min(self.genes, len(genes)), replace=False))
+        return x[:, genes], genes
+
+
+def as_result(value: Any) -> Result:
+    parts = (
+        value if isinstance(value, dict) else dict(enumerate(value)) if isinstance(value, list) else {"value": value}
+    )
+    return {str(name): np.squeeze(np.asarray(part, float)) for name, part in parts.items()}
+
+
+def largest_difference(ours: Result, theirs: Result, relative: bool = False) -> float:
+    """Infinite if the shapes differ, if only one side has a number somewhere, or if there is nothing to compare."""
+    if not theirs or ours.keys() != theirs.keys() or any(ours[name].shape != theirs[name].shape for name in ours):
+        return np.inf
+    largest = 0.0
+    for name, expected in theirs.items():
+        differs = (ours[name] != expected) & ~(np.isnan(ours[name]) & np.isnan(expected))
+        gaps = np.nan_to_num(np.abs(ours[name][differs] - expected[differs]), nan=np.inf, posinf=np.inf)
+        scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) if relative else 1
+        largest = max(largest, float(gaps.max(initial=0) / (scale or 1)))
+    return largest

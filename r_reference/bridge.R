@@ -1,0 +1,70 @@
+# The R half of grnbridge.r. It is loaded into a private environment.
+
+guarded <- function(code, arguments) {
+  raised <- error <- character()
+  seconds <- 0
+  value <- tryCatch(
+    withCallingHandlers({
+      f <- eval(parse(text = code, encoding = "UTF-8"), parent.env(environment()))
+      # Arguments go by symbol: functions that deparse theirs would be slow on the values.
+      symbols <- sprintf("arg%d", seq_along(arguments))
+      call <- as.call(c(f, stats::setNames(lapply(symbols, as.name), names(arguments))))
+      scope <- list2env(stats::setNames(arguments, symbols), parent = globalenv())
+      start <- Sys.time()
+      result <- eval(call, scope)
+      seconds <- as.numeric(Sys.time() - start, units = "secs")
+      result
+    }, warning = function(w) {
+      raised <<- c(raised, conditionMessage(w))
+      invokeRestart("muffleWarning")
+    }),
+    error = function(e) error <<- conditionMessage(e),
+    interrupt = function(e) error <<- "interrupted"
+  )
+  list(value, error, unique(raised), seconds)
+}
+
+version_of <- function(package) {
+  if (!suppressMessages(requireNamespace(package, quietly = TRUE))) return(character())
+  utils::packageDescription(package)$Version
+}
+
+# The user's own random stream is put back afterwards.
+with_seed <- function(seed, code) {
+  before <- globalenv()$.Random.seed
+  on.exit(if (is.null(before)) rm(".Random.seed", envir = globalenv()) else assign(".Random.seed", before, globalenv()))
+  set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+  code
+}
+
+with_attributes <- function(x, attributes) {
+  attributes(x) <- attributes
+  x
+}
+
+as_graph <- function(nodes, from, to, weights, directed) {
+  g <- graph::graphNEL(as.character(nodes), edgemode = if (directed) "directed" else "undirected")
+  if (length(from)) graph::addEdge(from, to, g, weights) else g
+}
+
+# A graph as its arrows: an undirected edge is listed both ways.
+arrows_of <- function(g) {
+  if (inherits(g, "igraph")) {
+    nodes <- igraph::vertex_attr(g, "name")
+    if (is.null(nodes)) nodes <- as.character(seq_len(igraph::vcount(g)))
+    ends <- igraph::as_edgelist(g, names = FALSE)
+    weight <- igraph::edge_attr(g, "weight")
+    if (!igraph::is_directed(g)) ends <- rbind(ends, ends[, 2:1, drop = FALSE])
+    from <- nodes[ends[, 1]]
+    to <- nodes[ends[, 2]]
+    weight <- rep_len(if (is.null(weight)) 1 else weight, nrow(ends))
+  } else {
+    if (inherits(g, "pcAlgo")) g <- g@graph
+    nodes <- graph::nodes(g)
+    weights <- graph::edgeWeights(g)
+    from <- rep(nodes, lengths(weights))
+    to <- unlist(lapply(weights, names), use.names = FALSE)
+    weight <- unlist(weights, use.names = FALSE)
+  }
+  list(nodes = as.list(nodes), edges = data.frame(source = from, target = as.character(to), weight = as.numeric(weight)))
+}

@@ -1,0 +1,207 @@
+# Plain R versions of the methods that no package has, written from the formulas.
+# They are slow on purpose, and share nothing with the Python code. x is samples x genes.
+
+all_pairs <- function(x, f, diagonal = 1) {
+  m <- diag(diagonal, ncol(x))
+  for (j in seq_len(ncol(x))) for (i in seq_len(j - 1)) m[i, j] <- m[j, i] <- f(x[, i], x[, j])
+  m
+}
+
+# Exact changes of origin and units, which steer R's packages clear of their absolute thresholds.
+tame <- function(x) {
+  x <- sweep(x, 2, x[1, ])
+  sweep(x, 2, 2^round(log2(apply(x, 2, sd))), "/")
+}
+
+# Distances that differ only by rounding become equal.
+tied_distances <- function(v) {
+  d <- as.matrix(dist(v))
+  sorted <- sort(unique(c(d)))
+  kept <- sorted[c(TRUE, diff(sorted) > 16 * .Machine$double.eps * max(abs(v)))]
+  array(kept[findInterval(d, kept)], dim(d))
+}
+
+# Mutual information -----------------------------------------------------------------------------------------------
+
+bin_by_frequency <- function(v, bins) floor((2 * rank(v) - 1) * bins / (2 * length(v)))
+
+bin_by_width <- function(v, bins) pmin(floor((v - min(v)) / diff(range(v)) * bins + 1e-9), bins - 1)
+
+miller_madow <- function(...) {
+  counts <- table(paste(...))
+  n <- sum(counts)
+  -sum(counts / n * log(counts / n)) + (length(counts) - 1) / (2 * n)
+}
+
+conditional_mi <- function(x, y, z = 0 * x) {
+  max(0, miller_madow(x, z) + miller_madow(y, z) - miller_madow(x, y, z) - miller_madow(z))
+}
+
+# Distance measures given all other genes (thesis, chapter 5) -------------------------------------------------------
+
+shrunk_partial <- function(m, n) {
+  ridge <- (sum(abs(m)) - sum(diag(m))) / nrow(m) / n
+  corpcor::cor2pcor(m + diag(ridge, nrow(m)))
+}
+
+# The thesis's own definition: correlate the residuals of the double-centred distance matrices.
+mpdc <- function(x, y, z) {
+  centred <- function(v) c(energy::Dcenter(dist(v)))
+  residuals <- lm.fit(apply(z, 2, centred), cbind(centred(x), centred(y)))$residuals
+  cor(residuals)[1, 2]
+}
+
+# PC variants (thesis, chapter 4) -----------------------------------------------------------------------------------
+
+# 0 means independent; a pair of which the set leaves nothing cannot be tested.
+fisher_statistic <- function(m, n, i, j, given) {
+  left <- m[c(i, j), c(i, j)]
+  if (length(given)) {
+    across <- m[given, c(i, j), drop = FALSE]
+    left <- left - t(across) %*% corpcor::pseudoinverse(m[given, given, drop = FALSE]) %*% across
+  }
+  if (min(diag(left)) < 1e-12) return(Inf)
+  atanh(min(1, abs(left[1, 2]) / sqrt(prod(diag(left))))) * sqrt(n - length(given) - 3)
+}
+
+cautious_test <- function(x, y, S, suffStat) 2 * pnorm(-fisher_statistic(suffStat$C, suffStat$n, x, y, S))
+
+subsets <- function(items, size) {
+  if (length(items) < size) list() else lapply(combn(length(items), size, simplify = FALSE), function(k) items[k])
+}
+
+# Test each ordered pair of `visits` at each order, deleting as it goes.
+prune <- function(adjacent, visits, m, n, threshold, orders, stable = FALSE) {
+  for (order in orders) {
+    frozen <- adjacent
+    for (visit in seq_len(nrow(visits))) {
+      i <- visits[visit, 1]
+      j <- visits[visit, 2]
+      if (!adjacent[i, j]) next
+      for (given in subsets(setdiff(which(if (stable) frozen[i, ] else adjacent[i, ]), j), order)) {
+        if (fisher_statistic(m, n, i, j, given) <= threshold) {
+          adjacent[i, j] <- adjacent[j, i] <- FALSE
+          break
+        }
+      }
+    }
+  }
+  adjacent
+}
+
+best_pairs <- function(score, count) {
+  pairs <- which(upper.tri(score), arr.ind = TRUE)
+  head(pairs[order(-score[pairs], pairs[, 1], pairs[, 2]), , drop = FALSE], count)
+}
+
+as_adjacency <- function(pairs, p) {
+  adjacent <- matrix(FALSE, p, p)
+  adjacent[pairs] <- TRUE
+  adjacent | t(adjacent)
+}
+
+weakest_first <- function(pairs) {
+  pairs <- pairs[rev(seq_len(nrow(pairs))), , drop = FALSE]
+  matrix(t(cbind(pairs, pairs[, 2:1, drop = FALSE])), ncol = 2, byrow = TRUE)
+}
+
+in_column_order <- function(adjacent) which(adjacent, arr.ind = TRUE)[, 2:1, drop = FALSE]
+
+# OPC, PC-lite and OPC-lite.
+pc_variant <- function(x, threshold, max_order, ordered, n_candidates = NULL) {
+  m <- cor(x)
+  pairs <- best_pairs(abs(m), if (is.null(n_candidates)) length(m) else n_candidates)
+  adjacent <- as_adjacency(pairs, ncol(x))
+  visits <- if (ordered) weakest_first(pairs) else in_column_order(adjacent)
+  prune(adjacent, visits, m, nrow(x), threshold, (if (is.null(n_candidates)) 0 else 1):max_order)
+}
+
+priorpc <- function(x, prior, weight, n_candidates, threshold, max_order) {
+  m <- cor(x)
+  typical <- (rowSums(abs(m)) - 1) / (ncol(x) - 1)
+  excess <- pmax(abs(m) - typical, 0) / (1 - typical)
+  pairs <- best_pairs(weight * prior + (1 - weight) * excess * t(excess), n_candidates)
+  adjacent <- as_adjacency(pairs, ncol(x))
+  visits <- weakest_first(pairs)
+  tier <- rep(sort(rep_len(1:3, nrow(pairs))), each = 2)
+  for (k in 1:3) adjacent <- prune(adjacent, visits[tier == k, , drop = FALSE], m, nrow(x), threshold, seq_len(max_order))
+  adjacent
+}
+
+# How many of the thresholds keep each edge.
+pc_mpdc <- function(x, thresholds, max_order) {
+  m <- all_pairs(x, energy::dcor)^2
+  complete <- !diag(ncol(x))
+  Reduce(`+`, lapply(thresholds, function(threshold) {
+    prune(complete, in_column_order(complete), m, nrow(x), threshold, 0:max_order, stable = TRUE)
+  }))
+}
+
+# Score-based search (thesis, section 2.3.2.1) ----------------------------------------------------------------------
+
+acyclic <- function(dag) {
+  while (nrow(dag) && any(roots <- colSums(dag) == 0)) dag <- dag[!roots, !roots, drop = FALSE]
+  nrow(dag) == 0
+}
+
+# Steepest ascent on the BIC; among equal gains the first move wins.
+hill_climb <- function(x, max_parents, allowed = !diag(ncol(x))) {
+  x <- scale(x)
+  local <- function(dag, child) {
+    residuals <- .lm.fit(cbind(1, x[, dag[, child]]), x[, child])$residuals
+    -nrow(x) / 2 * log(sum(residuals^2)) - log(nrow(x)) / 2 * sum(dag[, child])
+  }
+  dag <- allowed & FALSE
+  repeat {
+    now <- sapply(seq_len(ncol(x)), local, dag = dag)
+    best <- list(gain = 0)
+    for (reverse in c(FALSE, TRUE)) for (cell in which(if (reverse) dag else allowed)) {
+      ends <- arrayInd(cell, dim(dag))
+      moved <- replace(dag, cell, !dag[cell])
+      if (reverse) moved[ends[2], ends[1]] <- TRUE
+      gain <- sum(sapply(ends[(2 - reverse):2], function(gene) local(moved, gene) - now[gene]))
+      if (gain > best$gain + 1e-7 && max(colSums(moved)) <= max_parents && acyclic(moved)) {
+        best <- list(gain = gain, dag = moved)
+      }
+    }
+    if (is.null(best$dag)) return(dag | t(dag))
+    dag <- best$dag
+  }
+}
+
+mmhc <- function(x, alpha, max_order, max_parents) {
+  m <- cor(x)
+  cut <- qnorm(1 - alpha / 2)
+  weakest <- function(gene, target, members) {
+    sets <- unlist(lapply(0:max_order, subsets, items = members), recursive = FALSE)
+    min(sapply(sets, function(given) fisher_statistic(m, nrow(x), gene, target, given)))
+  }
+  found <- sapply(seq_len(ncol(x)), function(target) {
+    members <- integer()
+    while (length(left <- setdiff(seq_len(ncol(x)), c(target, members)))) {
+      strength <- sapply(left, weakest, target, members)
+      if (max(strength) <= cut) break
+      members <- c(members, left[which.max(strength)])
+    }
+    for (gene in rev(members)) if (weakest(gene, target, setdiff(members, gene)) <= cut) members <- setdiff(members, gene)
+    seq_len(ncol(x)) %in% members
+  })
+  hill_climb(x, max_parents, found & t(found))
+}
+
+# Simulation (thesis, section 3.1) ----------------------------------------------------------------------------------
+
+skeleton_covariance <- function(weights) {
+  links <- weights + t(weights)
+  cov2cor(solve(diag(rowSums(abs(links)) + 0.1) - links))
+}
+
+# pcalg's results as plain numbers ----------------------------------------------------------------------------------
+
+# Entry [x, y] of `sets` has bit k - 1 set if gene k is in the set that separated x from y.
+skeleton_record <- function(fit) {
+  adjacent <- methods::as(fit@graph, "matrix")
+  sets <- 0 * adjacent
+  for (i in seq_along(fit@sepset)) for (j in seq_along(fit@sepset[[i]])) sets[i, j] <- sum(2^(fit@sepset[[i]][[j]] - 1))
+  list(adjacent = adjacent, sets = sets, tests = c(fit@n.edgetests, numeric(10))[1:10])
+}

@@ -1,0 +1,30 @@
+"""Record the outputs of pcalg, minet and HHG on the grid, for machines that lack them.
+
+Run `python r_reference/record.py` with all three installed, after changing a check or the grid.
+"""
+
+import sys
+
+from grnbridge.r import package_version, recording
+from grnbridge.r.check import RECORDED_PACKAGES
+from grnbridge.r.grid import make_cases
+from grnbridge.r.validation import CHECKS, ask_r
+
+
+def main() -> None:
+    versions = {package: package_version(package) for package in ("base", "infotheo", *RECORDED_PACKAGES)}
+    if not all(versions.values()):
+        sys.exit(f"Some packages are missing: {versions}")
+    cases = make_cases()
+    answers = [
+        (check, case, ask_r(check, check.subset(x)[0]))
+        for check in CHECKS
+        if check.package in RECORDED_PACKAGES
+        for case, x in cases.items()
+    ]
+    recording.save(cases, answers, versions)
+    print(f"Recorded {len(answers)} outputs in {recording.FILE.stat().st_size:,} bytes from {versions}")
+
+
+if __name__ == "__main__":
+    main()

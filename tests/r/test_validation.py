@@ -1,0 +1,91 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import grnbridge as gb
+from grnbridge.r import recording, validation
+from grnbridge.r.check import RECORDED_PACKAGES
+
+BY_NAME = {check.name: check for check in validation.CHECKS}
+
+
+def spoilt(name, spoil, case="large"):
+    check = BY_NAME[name]
+    return validation.run_check(replace(check, native=lambda x: spoil(check.native(x))), recording.cases()[case], case)
+
+
+@pytest.fixture
+def only_debian(r, monkeypatch):
+    monkeypatch.setattr(
+        validation, "_version", lambda name: None if name in RECORDED_PACKAGES else r.package_version(name)
+    )
+
+
+@pytest.mark.parametrize("case", ["large", "tiny scales"])
+@pytest.mark.parametrize("name", ["dcor", "pcor", "clr"])
+def test_an_error_of_a_millionth_is_reported(r, name, case):
+    row = spoilt(name, lambda matrix: matrix + 1e-6, case)
+    assert row["status"] == "fail"
+    assert row["difference"] >= 0.99e-6
+
+
+def test_a_transposed_graph_is_reported(r):
+    assert spoilt("pc, majority", np.transpose)["status"] == "fail"
+
+
+def test_a_missing_edge_is_reported_with_its_test(r):
+    removed = []
+
+    def drop_edge(result):
+        i, j = np.argwhere(result["adjacent"])[0]
+        result["adjacent"][i, j] = result["adjacent"][j, i] = 0
+        removed.append(f"G{i + 1} against G{j + 1} given {{}}, where only grnbridge deleted")
+        return result
+
+    row = spoilt("pc skeleton, stable", drop_edge)
+    assert row["status"] == "fail"
+    assert removed[0] in row["note"]
+
+
+def test_recordings_pass_and_say_what_they_are(only_debian, x):
+    table = gb.validate(only=["pcalg::", "minet::", "HHG::"]).table
+    assert set(zip(table["status"], table["reference"], strict=True)) == {("pass", "recorded")}
+    report = gb.validate(x, only="pcalg::skeleton")
+    assert report.table["note"].str.contains("says nothing of your data").all()
+    assert not report.passed
+    assert spoilt("clr", lambda matrix: matrix + 1e-6)["status"] == "fail"
+
+
+def test_the_command_checks_a_file(r, cli, tmp_path):
+    cli("simulate", "--genes", 30, "--samples", 40)
+    code, printed = cli(
+        "validate", "simulation/expression.tsv", "--only", "dcor", "--json", "v.json", "--html", "v.html"
+    )
+    assert code == 0
+    assert "a seeded subset of 30 genes x 40 samples" in printed
+    assert json.loads((tmp_path / "v.json").read_text())["checks"][0]["r_version"] == r.package_version("energy")
+    assert "energy::dcor" in (tmp_path / "v.html").read_text()
+
+
+def test_without_r_nothing_is_checked_and_the_doctor_says_why():
+    def run(*arguments):
+        environment = {name: value for name, value in os.environ.items() if name != "R_HOME"} | {"PATH": ""}
+        return subprocess.run(
+            [sys.executable, "-m", "grnbridge", *arguments], capture_output=True, text=True, env=environment
+        )
+
+    checked, doctor = run("validate", "--only", "clr"), run("doctor")
+    assert (checked.returncode, doctor.returncode) == (1, 1)
+    assert "NOTHING CHECKED" in checked.stdout
+    assert "r-base" in doctor.stdout
+
+
+def test_the_doctor_passes_a_complete_set_up(r, cli):
+    code, printed = cli("doctor")
+    assert code == 0
+    assert r.package_version("corpcor") in printed
