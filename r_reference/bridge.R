@@ -68,3 +68,49 @@ arrows_of <- function(g) {
   }
   list(nodes = as.list(nodes), edges = data.frame(source = from, target = as.character(to), weight = as.numeric(weight)))
 }
+
+# Any result of the reference packages as a flat list of numbers, as grnbridge.r.results does for Python's.
+as_numbers <- function(value) {
+  if (inherits(value, "pcAlgo")) {
+    sets <- lapply(seq_along(value@sepset), function(x) lapply(which(!vapply(value@sepset[[x]], is.null, TRUE)), function(y) {
+      c(x, y, sort(value@sepset[[x]][[y]]), 0)
+    }))
+    return(list(graph = methods::as(value@graph, "matrix"), pMax = value@pMax, max_ord = value@max.ord,
+                n_edgetests = value@n.edgetests, sepset = c(0, unlist(sets))))
+  }
+  if (inherits(value, "graph")) value <- methods::as(value, "matrix")
+  if (is.data.frame(value)) value <- as.matrix(value)
+  if (identical(names(value), c("tpr", "fpr", "tdr"))) value <- as.list(value)
+  if (!is.list(value)) value <- c(list(value = value), attributes(value)[intersect(c("lambda", "lambda.var", "spv"), names(attributes(value)))])
+  value <- Filter(function(part) is.numeric(part) || is.logical(part), unclass(value))
+  stats::setNames(lapply(value, function(part) with_attributes(as.double(part), list(dim = dim(part)))), gsub(".", "_", names(value), fixed = TRUE))
+}
+
+# Replaying a watched script -----------------------------------------------------------------------------------------
+
+read_calls <- function(file) {
+  connection <- file(file, "rb")
+  on.exit(close(connection))
+  calls <- list()
+  while (!is.null(call <- tryCatch(unserialize(connection), error = function(e) NULL))) calls[[length(calls) + 1]] <- call
+  calls
+}
+
+for_replay <- function(call) {
+  portable <- function(value) {
+    if (inherits(value, "pcAlgo")) value <- value@graph
+    if (inherits(value, "graph")) return(list(.graph = methods::as(value, "matrix")))
+    if (inherits(value, "dist")) return(list(.dist = unname(as.matrix(value))))
+    if (is.atomic(value) && length(value) == 1) return(as.vector(value))
+    if (inherits(value, "amat")) unclass(value) else value
+  }
+  arguments <- lapply(call$arguments, portable)
+  if (is.function(test <- arguments$indepTest)) {
+    # The user's own test stays in R, and keeps its statistics there.
+    for (package in rev(call$packages)) suppressMessages(library(package, character.only = TRUE))
+    statistics <- call$arguments$suffStat
+    arguments$indepTest <- function(x, y, S) test(x, y, S, statistics)
+    arguments$suffStat <- "kept in R"
+  }
+  list(site = call$site, arguments = arguments, seed = call$seed, seconds = call$seconds, result = as_numbers(call$result))
+}

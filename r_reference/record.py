@@ -1,6 +1,6 @@
-"""Record the outputs of pcalg, minet and HHG on the grid, for machines that lack them.
+"""Record the outputs of pcalg, minet, infotheo and HHG on the grid, for machines that lack them.
 
-Run `python r_reference/record.py` with all three installed, after changing a check or the grid.
+Run `python r_reference/record.py` with all four installed, after changing a check or the grid.
 """
 
 import sys
@@ -12,7 +12,7 @@ from grnbridge.r.validation import CHECKS, ask_r
 
 
 def main() -> None:
-    versions = {package: package_version(package) for package in ("base", "infotheo", *RECORDED_PACKAGES)}
+    versions = {package: package_version(package) for package in ("base", *RECORDED_PACKAGES)}
     if not all(versions.values()):
         sys.exit(f"Some packages are missing: {versions}")
     cases = make_cases()

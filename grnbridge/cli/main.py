@@ -14,7 +14,7 @@ from grnbridge.errors import DataWarning, InputError
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
-for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo, r.validate, r.doctor):
+for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo, r.validate, r.migrate, r.doctor):
     app.command()(command)
 
 

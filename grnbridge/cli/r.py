@@ -52,6 +52,28 @@ def validate(
     raise Exit(0 if report.passed else 1)
 
 
+def migrate(
+    script: Annotated[Path, Argument(help="The R script, which is run.")],
+    arguments: Annotated[list[str] | None, Argument(help="The script's own arguments; put -- before them.")] = None,
+    json: JsonOutput = None,
+    max_replays: Annotated[int, Option(help="How many calls to replay at each call site.")] = 1000,
+) -> None:
+    """RUN an R script, then replay its pcalg, corpcor, energy, minerva, mvtnorm and minet calls natively.
+
+    The script is executed unchanged with Rscript, and does whatever it normally does, such as writing files.
+    Use this only on a script that you would run yourself. Exits with 1 unless every replayed call agrees.
+    """
+    from grnbridge.r.migration import shadow_run
+
+    if json:
+        check_output(json, [script])
+    report = shadow_run(script, arguments or (), max_replays)
+    print(report)
+    if json:
+        report.write_json(json)
+    raise Exit(0 if report.agrees else 1)
+
+
 def doctor() -> None:
     """Report on R, rpy2, BLAS and the reference packages, with the command that mends each problem."""
     from grnbridge.r.diagnosis import diagnose

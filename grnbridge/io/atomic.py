@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Check paths, and write a file whole or not at all."""
 
 import os
 import shutil
@@ -11,6 +11,13 @@ from pathlib import Path
 from grnbridge.errors import InputError
 
 FilePath = str | PathLike[str]
+
+
+def existing(path: FilePath) -> Path:
+    file = Path(path).expanduser()
+    if not file.exists() or file.is_dir():
+        raise InputError(f"{path}: {'this is a folder, not a file' if file.is_dir() else 'no such file'}.")
+    return file
 
 
 def check_output(path: FilePath, inputs: Iterable[FilePath | None] = ()) -> Path:

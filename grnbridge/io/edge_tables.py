@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grnbridge.errors import InputError, check_choice, some
+from grnbridge.io.atomic import FilePath
 from grnbridge.io.names import as_names, log
 from grnbridge.io.table import Table, is_number, is_value, plain
-from grnbridge.io.table_files import FilePath, read_table
+from grnbridge.io.table_files import read_table
 
 _SOURCE = re.compile(
     r"(source|regulator|regulatory|tf|transcriptionfactor)s?(gene)?(name|id|symbol)?s?|from|(gene|node|protein)[1a]"

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError, check_choice, check_count, some
+from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.names import as_names, log
 from grnbridge.io.table import Table, is_value, plain
-from grnbridge.io.table_files import FilePath, existing, read_table
+from grnbridge.io.table_files import read_table
 
 _GENE_CORNER = re.compile(
     r"idref|((entrez|ensembl|hgnc)?(gene|probe|probeset|feature|transcript|symbol|locus|locustag|orf)s?"

@@ -1,5 +1,6 @@
 """Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError, check_choice
+from grnbridge.io.atomic import FilePath
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.edge_tables import P_VALUE, PROBABILITY, EdgeTable, as_edge_table, read_edge_table
 from grnbridge.io.names import explain_mismatch, log
-from grnbridge.io.table_files import FilePath
 
 UNKNOWN = 0.5
 KINDS = ("probability", "evidence", "score", "signed", "pvalue")
@@ -73,8 +74,8 @@ def _beliefs(values: np.ndarray, kind: str, origin: str) -> np.ndarray:
         )
     if kind == "pvalue":
         # The largest Bayes factor that a p-value allows (Sellke, Bayarri and Berger 2001), from even odds.
-        p = np.clip(values, 1e-300, 1 / np.e)
-        return np.where(values < 1 / np.e, 1 / (1 - np.e * p * np.log(p)), UNKNOWN)
+        p = np.clip(values, 1e-300, 1 / math.e)
+        return np.where(values < 1 / math.e, 1 / (1 - math.e * p * np.log(p)), UNKNOWN)
     return values if kind == "probability" else UNKNOWN + values / 2
 
 

@@ -10,24 +10,18 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from grnbridge.errors import InputError, some
-from grnbridge.io.atomic import FilePath
+from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.table import Table, is_number, is_value
 
 _FILLED = re.compile(r'[^\s,;|"]')
 # Titles and headers are looked for in this many leading rows.
 _TOP_ROWS = 40
-
-
-def existing(path: FilePath) -> Path:
-    file = Path(path).expanduser()
-    if not file.exists() or file.is_dir():
-        raise InputError(f"{path}: {'this is a folder, not a file' if file.is_dir() else 'no such file'}.")
-    return file
 
 
 def read_text(path: FilePath) -> str:
@@ -193,6 +187,31 @@ def _excel_table(path: FilePath, sheet: str | None) -> Table:
     return _from_rows(path, [[text(cell, line) for cell in cells[line]] for line in lines], lines, width)
 
 
+def _r_table(path: FilePath, name: str | None) -> Table:
+    from grnbridge.io.r_files import readRDS
+
+    stored = readRDS(path)
+    objects = stored if isinstance(stored, dict) else {name: stored}
+    tables = [value for key, value in objects.items() if name in (None, key) and getattr(value, "ndim", 0) == 2]
+    if len(tables) != 1:
+        choice = f" Set sheet (--sheet) to one of {some(objects)}." if len(objects) > 1 or name else ""
+        raise InputError(f"{path}: expected one matrix or data frame, and found {len(tables)}.{choice}")
+    frame = pd.DataFrame(tables[0])
+    if frame.columns.dtype.kind == "i":
+        frame.columns = [f"V{k + 1}" for k in range(frame.shape[1])]
+    labels = [] if frame.index.dtype.kind == "i" else [frame.index]
+    columns = [
+        pa.chunked_array([pa.array(part, from_pandas=True)]) for part in (*labels, *(part for _, part in frame.items()))
+    ]
+    return _typed_table(path, [""] * len(labels) + list(frame.columns), columns)
+
+
+def _typed_table(path: FilePath, names: list[str], columns: list[pa.ChunkedArray]) -> Table:
+    numeric = (pa.types.is_floating(column.type) or pa.types.is_integer(column.type) for column in columns)
+    columns = [column if number else column.cast(pa.string()) for column, number in zip(columns, numeric, strict=True)]
+    return Table(str(path), names, columns, range(len(columns[0]) + 1), has_header=True)
+
+
 def _parquet_table(path: FilePath) -> Table:
     from pyarrow.parquet import ParquetFile
 
@@ -205,17 +224,15 @@ def _parquet_table(path: FilePath) -> Table:
     names = stored.column_names
     order = sorted(range(len(names)), key=lambda k: names[k] not in labels)
     first = ["" if names[k].startswith("__index_level") else names[k] for k in order]
-    columns = [
-        column if pa.types.is_floating(column.type) or pa.types.is_integer(column.type) else column.cast(pa.string())
-        for column in map(stored.column, order)
-    ]
-    return Table(str(path), first, columns, range(stored.num_rows + 1), has_header=True)
+    return _typed_table(path, first, list(map(stored.column, order)))
 
 
 def read_table(path: FilePath, sheet: str | None = None) -> Table:
     suffix = Path(path).suffix.lower()
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         return _excel_table(path, sheet)
+    if suffix in (".rds", ".rdata", ".rda"):
+        return _r_table(path, sheet)
     if suffix in (".parquet", ".pq"):
         return _parquet_table(path)
     lines = read_text(path).split("\n")

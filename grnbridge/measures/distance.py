@@ -232,8 +232,8 @@ def bcdcor(data: Dataset) -> Tiles:
     return distance_tiles(data, unbiased=True)
 
 
-def covariance(x: np.ndarray, y: np.ndarray, unbiased: bool) -> float:
-    """The squared distance covariance of two vectors, or its unbiased estimate."""
+def vector_products(x: np.ndarray, y: np.ndarray, unbiased: bool) -> tuple[float, float, float]:
+    """The squared distance covariance of two vectors and their squared variances, or the unbiased estimates."""
     first, second = describe(x[None], unbiased), describe(y[None], unbiased)
-    norms = first[5][0] * second[5][0]
-    return float(cosine_tile(first, second, False, unbiased=unbiased)[0, 0] * norms / len(x) / (len(x) - 3 * unbiased))
+    a, b = (genes[5].item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
+    return cosine_tile(first, second, False, unbiased=unbiased).item() * a * b, a * a, b * b

@@ -8,7 +8,7 @@ import numpy as np
 from grnbridge.errors import InputError, check_choice, check_count
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import gram_tile, mid_ranks, pearson
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, sliced
 from grnbridge.runtime.jit import kernel
 
 ESTIMATORS = ("equal_frequency", "equal_width", "gaussian")
@@ -120,6 +120,37 @@ def binned_tiles(data: Dataset, label: Callable[[np.ndarray], np.ndarray], bins:
     return Tiles(
         data.n_genes, prepared(data, prepare), fill, 7e-10 * (data.n_samples + bins * bins), largest_tile(data)
     )
+
+
+def _shrunk_entropies(cells: np.ndarray, n_cells: int) -> np.ndarray:
+    """For each row of cell numbers, the entropy under a Dirichlet prior as strong as James-Stein shrinkage asks."""
+    from scipy.special import digamma
+
+    rows, n = cells.shape
+    counts = np.bincount((cells + n_cells * np.arange(rows)[:, None]).ravel(), minlength=rows * n_cells).reshape(
+        rows, -1
+    )
+    occupied, squares = np.count_nonzero(counts, axis=1), np.square(counts).sum(axis=1)
+    needed, allowed = occupied * (n * n - squares), (n - 1) * (occupied * squares - n * n)
+    uniform = needed >= allowed
+    prior = np.where(uniform, 0, needed / np.maximum(allowed - needed, 1) * n / occupied)
+    row, cell = np.nonzero(counts)
+    weights, total = counts[row, cell] + prior[row], n + occupied * prior
+    return np.where(
+        uniform, np.log(occupied), digamma(total + 1) - np.bincount(row, weights * digamma(weights + 1)) / total
+    )
+
+
+def _shrunk_tile(left: Prepared, right: Prepared, diagonal: bool, bins: int) -> np.ndarray:
+    joint = _shrunk_entropies((left[0][:, None] * bins + right[0]).reshape(-1, left[0].shape[1]), bins * bins)
+    return np.maximum(left[1][:, None] + right[1] - joint.reshape(len(left[0]), -1), 0)
+
+
+def shrunk_tiles(labels: np.ndarray, bins: int) -> Tiles:
+    """infotheo's "shrink" estimator, whose prior depends on each table, so that nothing can be looked up."""
+    size = labels.shape[1] + bins * bins
+    genes = sliced(labels.astype(np.int64), _shrunk_entropies(labels, bins))
+    return Tiles(len(labels), genes, partial(_shrunk_tile, bins=bins), 3e-8 * size, int((2**20 / size) ** 0.5) + 1)
 
 
 def mi(

@@ -11,7 +11,7 @@ from grnbridge.io.dataset import Dataset
 from grnbridge.io.variables import check_variables
 from grnbridge.measures import hhg, information
 from grnbridge.measures.correlation import mid_ranks
-from grnbridge.measures.distance import covariance
+from grnbridge.measures.distance import vector_products
 from grnbridge.measures.distance_matrices import (
     centre,
     cosine,
@@ -125,7 +125,7 @@ def pair_statistic(x: np.ndarray, y: np.ndarray, given: np.ndarray, measure: str
     single = len(x) == len(y) == 1
     if single and not len(given):
         if measure == "dcov":
-            return _each(lambda moved: max(covariance(x[0], moved[0], unbiased=False), 0) ** 0.5, y)
+            return _each(lambda moved: max(vector_products(x[0], moved[0], unbiased=False)[0], 0) ** 0.5, y)
         if measure not in _DISTANCE or not _DISTANCE[measure].conditioning:
             return _by_tiles(x, y, _MARGINAL.get(measure, measure), options)
     if measure in _DISTANCE:

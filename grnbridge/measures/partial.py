@@ -8,8 +8,8 @@ from grnbridge.errors import check_range
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import gram_seconds, gram_tile, pearson, standardise
 from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, sliced, to_matrix
-from grnbridge.runtime.jit import summing_kernel
-from grnbridge.runtime.linalg import EPSILON, cross_product, inverse_cholesky, invert_in_place, multiply
+from grnbridge.runtime.jit import kernel, summing_kernel
+from grnbridge.runtime.linalg import EPSILON, cross_product, inverse_cholesky, invert_in_place, multiply, pseudo_inverse
 from grnbridge.runtime.tasks import run_all, spans
 
 Shrinkage = float | str
@@ -75,14 +75,37 @@ def precision(similarity: np.ndarray, intensity: float) -> np.ndarray:
     return root @ root.T
 
 
+@kernel
 def partial_from_precision(inverse: np.ndarray) -> np.ndarray:
     """Scale an inverse to partial correlations, in place."""
-    diagonal = inverse.diagonal()
-    scale = np.divide(1, np.sqrt(np.abs(diagonal)), out=np.zeros(len(inverse)), where=diagonal > 0)
-    for rows in spans(0, len(inverse), 64):
-        inverse[rows] *= np.outer(-scale[rows], scale)
-    np.fill_diagonal(inverse, 1)
+    scale = np.zeros(len(inverse))
+    for i in range(len(inverse)):
+        scale[i] = 1 / np.sqrt(inverse[i, i]) if inverse[i, i] > 0 else 0.0
+    for i in range(len(inverse)):
+        for j in range(len(inverse)):
+            inverse[i, j] *= -scale[i] * scale[j]
+        inverse[i, i] = 1
     return inverse
+
+
+def first_order(xy: float, xz: float, yz: float) -> float:
+    """The partial correlation given z; 0 if z leaves nothing of x or y."""
+    x_left, y_left = 1 - xz * xz, 1 - yz * yz
+    return 0.0 if x_left <= 1e-13 or y_left <= 1e-13 else (xy - xz * yz) / (x_left * y_left) ** 0.5
+
+
+def given_set(correlation: np.ndarray, x: int, y: int, given: list[int]) -> float:
+    """One partial correlation; by pseudoinverse if the genes are collinear."""
+    if not given:
+        return correlation.item(x, y)
+    if len(given) == 1:
+        return first_order(correlation.item(x, y), correlation.item(x, given[0]), correlation.item(y, given[0]))
+    genes = [x, y, *given]
+    part = correlation.take(genes, 0).take(genes, 1)
+    if np.isnan(part).any():
+        return np.nan
+    inverse = pseudo_inverse(part, len(genes) * EPSILON)
+    return -inverse.item(0, 1) / (inverse.item(0, 0) * inverse.item(1, 1)) ** 0.5
 
 
 def partial_tiles(similarity: np.ndarray, intensity: float) -> Tiles:
@@ -91,6 +114,12 @@ def partial_tiles(similarity: np.ndarray, intensity: float) -> Tiles:
 
 def _negated_gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
     return -gram_tile(left, right, diagonal)
+
+
+def woodbury_factor(unit: np.ndarray, gram: np.ndarray, intensity: float) -> np.ndarray:
+    """Turn `unit` into the F for which the inverse shrunk correlation matrix is (I - F F') / intensity."""
+    root = inverse_cholesky((1 - intensity) * gram + intensity * np.eye(len(gram)))
+    return multiply(unit, np.sqrt(1 - intensity) * root.T, out=unit)
 
 
 def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
@@ -108,8 +137,7 @@ def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
     squared_correlations = float(np.vdot(gram, gram) - np.trace(gram))
     intensity = schafer_strimmer(sums, squared_correlations) if shrinkage == "auto" else float(shrinkage)
     if intensity > data.n_genes**2 * EPSILON:
-        root = inverse_cholesky((1 - intensity) * gram + intensity * np.eye(data.n_samples))
-        factor = multiply(unit, np.sqrt(1 - intensity) * root.T, out=unit)
+        factor = woodbury_factor(unit, gram, intensity)
         diagonal, fill_tile = 1 - np.einsum("ij,ij->i", factor, factor), gram_tile
     else:
         vectors, values, _ = np.linalg.svd(unit, full_matrices=False)

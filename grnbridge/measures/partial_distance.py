@@ -7,7 +7,7 @@ import numpy as np
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import standardise
 from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
-from grnbridge.measures.partial import Shrinkage, check_shrinkage, partial_tiles
+from grnbridge.measures.partial import Shrinkage, check_shrinkage, first_order, partial_tiles
 from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
@@ -64,12 +64,6 @@ def _rest_products(
             row_sums[j] += distance
         row_sums[i] += total
     return row_sums, 2 * own, 2 * with_x, 2 * with_y
-
-
-def first_order(xy: float, xz: float, yz: float) -> float:
-    """The partial correlation given z; 0 if z leaves nothing of x or y."""
-    x_left, y_left = 1 - xz * xz, 1 - yz * yz
-    return (xy - xz * yz) / (x_left * y_left) ** 0.5 if min(x_left, y_left) > 1e-13 else 0.0
 
 
 def _joint_tile(left: Prepared, right: Prepared, diagonal: bool, squares: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from grnbridge.errors import check_range
 from grnbridge.io.dataset import Dataset
-from grnbridge.networks.edges import Edges, concatenate
+from grnbridge.networks.edges import Edges
 from grnbridge.networks.pruning import strengths
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, greater, load, maximum, minimum, splat
@@ -50,21 +50,19 @@ def _survivors(matrix: np.ndarray, first: int, last: int, eps: float) -> np.ndar
     return kept
 
 
-def direct_edges(matrix: np.ndarray, eps: float) -> Edges:
-    """The edges of a genes x regulators matrix that no path through a regulator beats by more than `eps`."""
-
-    def prune(genes: slice) -> Edges:
-        target, source = np.nonzero(_survivors(matrix, genes.start, genes.stop, eps))
-        return Edges(source.astype(np.int32), (target + genes.start).astype(np.int32), matrix[genes][target, source])
-
+def direct_mask(matrix: np.ndarray, eps: float) -> np.ndarray:
+    """Below the diagonal of a genes x regulators matrix: the edges that no detour beats by more than `eps`."""
+    if matrix.size <= 2**17:
+        return _survivors(matrix, 0, len(matrix), eps)
     blocks = spans(0, len(matrix), 2**17 // matrix.shape[1])
-    return concatenate(run_all((partial(prune, genes) for genes in blocks), "Pruning", quick=len(blocks) == 1))
+    return np.concatenate(
+        run_all((partial(_survivors, matrix, part.start, part.stop, eps) for part in blocks), "Pruning")
+    )
 
 
 def aracne(data: Dataset, top: int | None, *, measure: str = "mi", eps: float = 0.0, **options: Any) -> Edges:
     check_range("eps", eps, 0, np.inf)
     matrix, details = strengths(data, measure, options, 1 + (data.n_regulators < data.n_genes))
     # Tied edges both stay, so rounding must not part them.
-    edges = direct_edges(matrix, eps + 1e-13 * float(matrix.max()))
-    edges.details = dict(details)
-    return edges
+    target, source = np.nonzero(direct_mask(matrix, eps + 1e-13 * float(matrix.max())))
+    return Edges(source.astype(np.int32), target.astype(np.int32), matrix[target, source], details=dict(details))

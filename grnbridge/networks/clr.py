@@ -62,6 +62,23 @@ def excess_scores(tile: np.ndarray, rows: np.ndarray, columns: np.ndarray, signe
     return tile
 
 
+@kernel
+def clr_matrix(matrix: np.ndarray, skip_diagonal: bool) -> np.ndarray:
+    """CLR of a whole symmetric matrix, in place."""
+    size = len(matrix)
+    scaling = np.zeros((2, size))
+    for i in range(size):
+        row, count = matrix[i], size - skip_diagonal
+        if skip_diagonal:
+            row[i] = 0.0
+        mean, scatter = row.sum() / count, 0.0
+        for j in range(size):
+            scatter += (row[j] - mean) * (row[j] - mean) * (j != i or not skip_diagonal)
+        scaling[0, i], scaling[1, i] = mean, np.sqrt((count - 1) / scatter) if scatter > 0 else 0.0
+        row[i] = -np.inf
+    return excess_scores(matrix, scaling, scaling, False, False)
+
+
 def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
 

@@ -121,10 +121,11 @@ class Network:
 
     def write(self, path: FilePath) -> None:
         """Write the edges as a table."""
+        from grnbridge.io.r_files import write_rds
         from grnbridge.io.writers import write_delimited
 
         with replacing(path) as draft:
-            write_delimited(self.edges, Path(draft))
+            (write_rds if draft.suffix == ".rds" else write_delimited)(self.edges, Path(draft))
 
 
 def _genes_of(edges: pd.DataFrame) -> tuple[str, ...]:

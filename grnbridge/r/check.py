@@ -8,7 +8,7 @@ import numpy as np
 
 TOLERANCE = 1e-10
 # Debian has no package of these, so their outputs are also on record.
-RECORDED_PACKAGES = ("pcalg", "minet", "HHG")
+RECORDED_PACKAGES = ("pcalg", "minet", "infotheo", "HHG")
 Result = dict[str, np.ndarray]
 
 

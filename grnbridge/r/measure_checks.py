@@ -8,7 +8,8 @@ import numpy as np
 import grnbridge as gb
 from grnbridge.compat import stream
 from grnbridge.r.check import Check, Remedy
-from grnbridge.simulation.data import skeleton_covariance, symmetric_root
+from grnbridge.runtime.linalg import symmetric_root
+from grnbridge.simulation.data import skeleton_covariance
 
 ENERGY_GUARD = Remedy(
     "energy returns 0 for data in small units, and rounding noise for exact independence",
@@ -47,7 +48,7 @@ def _weights(x: np.ndarray) -> np.ndarray:
 
 def _simulated(x: np.ndarray) -> np.ndarray:
     stream.set_seed(1)
-    return stream.normals(x.size).reshape(x.shape) @ symmetric_root(skeleton_covariance(_weights(x)))
+    return stream.rnorm(x.size).reshape(x.shape) @ symmetric_root(skeleton_covariance(_weights(x)))
 
 
 _WEIGHTS = "w <- diag(ncol(x)); w[] <- round(sin(seq_along(w) - 1 + nrow(x))) * upper.tri(w); "

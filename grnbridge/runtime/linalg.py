@@ -25,6 +25,27 @@ def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:
     return lapack.dtrtri(np.linalg.cholesky(matrix).T, lower=0, overwrite_c=1)[0].T
 
 
+def pseudo_inverse(matrix: np.ndarray, ratio: float, cut: float | None = None) -> np.ndarray:
+    """Keep the singular values above `cut`, or else above `ratio` times the largest."""
+    left, values, right, _ = lapack.dgesdd(matrix, full_matrices=0)
+    rank = np.count_nonzero(values > (ratio * values[0] if cut is None else cut))
+    return (right[:rank].T / values[:rank]) @ left[:, :rank].T
+
+
+def symmetric_root(covariance: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(covariance)
+    return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+
+
+def normal_log_density(deviations: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """One value per row. A singular covariance has all its mass at the mean."""
+    factor, failed = lapack.dpotrf(covariance, lower=1)
+    if failed:
+        return np.where(deviations.any(axis=1), -np.inf, np.inf)
+    whitened = lapack.dtrtrs(factor, deviations.T, lower=1)[0]
+    return -0.5 * np.square(whitened).sum(axis=0) - np.log(factor.diagonal() * (2 * np.pi) ** 0.5).sum()
+
+
 def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """`left @ right` by blocks of rows; `out` may be `left`."""
     product = np.empty((len(left), right.shape[1])) if out is None else out

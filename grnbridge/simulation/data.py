@@ -8,6 +8,7 @@ import pandas as pd
 
 from grnbridge.errors import InputError, check_choice, check_count, check_range
 from grnbridge.networks.network import Network
+from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.runtime.memory import require_memory
 
 MODELS = ("skeleton", "structural")
@@ -53,11 +54,6 @@ def skeleton_covariance(weights: np.ndarray) -> np.ndarray:
 def structural_effects(weights: np.ndarray) -> np.ndarray:
     """The matrix that turns each gene's own noise into data: X = E (I - W)^-1."""
     return np.linalg.inv(np.eye(len(weights)) - weights)
-
-
-def symmetric_root(covariance: np.ndarray) -> np.ndarray:
-    values, vectors = np.linalg.eigh(covariance)
-    return vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
 
 
 def _nonlinear(weights: np.ndarray, noise: np.ndarray, links: str, random: np.random.Generator) -> np.ndarray:

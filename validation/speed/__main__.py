@@ -2,15 +2,15 @@
 
 import argparse
 
-from validation.speed import headline
+from validation.speed import headline, small_calls
 
-CASES = headline.CASES
+CASES = headline.CASES | {"small_calls": small_calls.small_calls}
 
 
 def duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:,.{0 if seconds >= 100 else 1}f} s"
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
 
 
 def main() -> None:

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 import grnbridge as gb
-from grnbridge.networks.aracne import direct_edges
-from grnbridge.networks.mrnet import selection_scores
+from grnbridge.compat import minet
 from validation.speed.timing import Row, best_time, expression, pairs, r_time, size
 
 
@@ -124,14 +123,11 @@ def pruning() -> Iterator[Row]:
         x = expression(n_genes, 300)
         matrix = gb.association(x, "mi", estimator="gaussian").to_numpy(copy=True)
         np.fill_diagonal(matrix, 0)
-        seconds, edges = best_time(partial(direct_edges, matrix, 0.0))
-        peer, theirs = r_time("minet::aracne(m)", result="sum(out)", m=matrix)
-        np.testing.assert_allclose(2 * edges.score.sum(), theirs, rtol=1e-10)
-        yield Row("ARACNE", size(x), seconds, "minet::aracne", peer)
-        seconds, scores = best_time(partial(selection_scores, matrix))
-        peer, theirs = r_time("minet::mrnet(m)", result="rowSums(out)", m=matrix)
-        np.testing.assert_allclose(scores.sum(axis=1), theirs, rtol=1e-10)
-        yield Row("MRNET", size(x), seconds, "minet::mrnet", peer)
+        for name in ("aracne", "mrnet"):
+            seconds, ours = best_time(partial(getattr(minet, name), matrix))
+            peer, theirs = r_time(f"minet::{name}(m)", result="rowSums(out)", m=matrix)
+            np.testing.assert_allclose(ours.sum(axis=1), theirs, rtol=1e-10)
+            yield Row(name.upper(), size(x), seconds, f"minet::{name}", peer)
 
 
 CASES = {case.__name__: case for case in (dcor, pcor, skeleton, mic, hhg, mi, pruning)}

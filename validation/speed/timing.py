@@ -58,7 +58,8 @@ def r_time(call: str, setup: str = "", result: str = "0", **matrices: np.ndarray
               times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
             }}
             writeBin(as.double(c(min(times), {result})), "out")""")
-        done = subprocess.run(["Rscript", "-e", "\n".join(script)], cwd=folder, capture_output=True, text=True)
+        Path(folder, "time.R").write_text("\n".join(script))
+        done = subprocess.run(["Rscript", "time.R"], cwd=folder, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
         values = np.fromfile(Path(folder, "out"))

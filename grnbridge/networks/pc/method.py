@@ -73,7 +73,7 @@ def _orient(
     source, target = edges.source[open_], edges.target[open_]
     pdag = Pdag(data.n_regulators, np.column_stack([source, target]).tolist(), mark_conflicts=True)
     if rule == "separating_set":
-        recorded, untested = by_separating_sets(skeleton.separating_sets()), set(gaps.tolist())
+        recorded, untested = by_separating_sets(skeleton.separating_sets(1)), set(gaps.tolist())
         pdag.orient(lambda x, y, z: None if min(x, z) * data.n_genes + max(x, z) in untested else recorded(x, y, z))
     else:
         graph = build_graph(np.column_stack([source, target]), data.n_genes)
@@ -135,9 +135,7 @@ def pc(
         if separating_sets:
             names = data.genes.tolist()
             edges.details["separating_sets"] = {
-                (names[x], names[y]): tuple(names[k] for k in given)
-                for x, y, given in skeleton.separating_sets()
-                if given
+                (names[x], names[y]): tuple(names[k] for k in given) for x, y, given in skeleton.separating_sets(1)
             }
         return _orient(edges, skeleton, independence, data, orientation, gaps, max_order) if orientation else edges
 

@@ -87,7 +87,7 @@ class Pdag:
 
 def by_separating_sets(sets: Iterable[tuple[int, int, list[int]]]) -> Verdict:
     """A collider unless y is in the set that separated x and z; an unlisted pair has the empty set."""
-    members = {(x, z): given for x, z, given in sets if given}
+    members = {(x, z): given for x, z, given in sets}
     return lambda x, y, z: y not in (members.get((x, z)) or members.get((z, x), []))
 
 

@@ -44,9 +44,9 @@ class Skeleton:
     def graph(self) -> Graph:
         return build_graph(self.ends[self.alive], self.n_genes)
 
-    def separating_sets(self) -> Iterator[tuple[int, int, list[int]]]:
+    def separating_sets(self, first_order: int = 0) -> Iterator[tuple[int, int, list[int]]]:
         """x, y and the subset of x's neighbours that separated them, for each deleted edge."""
-        for level in self.levels:
+        for level in (level for level in self.levels if level.order >= first_order):
             for pair, (side, *members) in zip(
                 self.ends[level.removed].tolist(), level.separators.tolist(), strict=True
             ):

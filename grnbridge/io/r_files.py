@@ -1,0 +1,53 @@
+"""R's .rds and .RData files, read and written without R."""
+
+import lzma
+import warnings
+import zlib
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from grnbridge.errors import InputError
+from grnbridge.io.atomic import FilePath, existing
+
+
+def _rdata() -> Any:
+    try:
+        import rdata
+    except ImportError:
+        raise InputError("R's files need the package rdata: pip install rdata") from None
+    return rdata
+
+
+def _plain(value: Any) -> Any:
+    """rdata gives labelled matrices as xarray objects, and names as NumPy strings."""
+    if hasattr(value, "to_pandas") and value.ndim <= 2:
+        value = value.to_pandas()
+    if isinstance(value, pd.DataFrame):
+        return value.rename_axis(index=None, columns=None).rename(
+            columns=lambda name: str(name) if isinstance(name, str) else name
+        )
+    return {str(name): _plain(item) for name, item in value.items()} if isinstance(value, dict) else value
+
+
+def readRDS(file: FilePath) -> Any:
+    """Read an .rds file. Labelled matrices and data frames become DataFrames."""
+    rdata, path = _rdata(), existing(file)
+    try:
+        with warnings.catch_warnings():
+            # It warns of each class that it has no converter for, such as corpcor's, and returns the plain value.
+            warnings.simplefilter("ignore", UserWarning)
+            return _plain(rdata.read_rds(path))
+    except (NotImplementedError, ValueError, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{file}: not a readable R data file: {error}") from None
+
+
+def load(file: FilePath) -> dict[str, Any]:
+    """Read an .RData file as a dict of its objects."""
+    return readRDS(file)
+
+
+def write_rds(frame: pd.DataFrame, path: Path) -> None:
+    text = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
+    _rdata().write_rds(path, frame.astype(dict.fromkeys(text, object)).set_axis(pd.RangeIndex(1, len(frame) + 1)))

@@ -1,0 +1,100 @@
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+from grnbridge.compat import energy
+from grnbridge.r import migration
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "migration"
+NEEDS = {"pc_network": "pcalg", "dag_study": "pcalg", "minet_comparison": "minet"}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Run a script beside simulated data; an R script under migrate. Returns its report and printed lines."""
+    from grnbridge.cli.networks import simulate
+
+    monkeypatch.chdir(tmp_path)
+    simulate(n_genes=15, n_samples=80, model="structural")
+
+    def go(script, **options):
+        if isinstance(script, str):
+            Path("my script.R").write_text(script)
+            script = Path("my script.R")
+        capfd.readouterr()
+        report = migration.shadow_run(script, **options) if script.suffix == ".R" else runpy.run_path(str(script))
+        return report, [line.rstrip() for line in capfd.readouterr().out.splitlines()]
+
+    return go
+
+
+@pytest.mark.parametrize("name", [script.stem for script in sorted(EXAMPLES.glob("*.R"))])
+def test_a_twin_prints_what_r_printed(run, name):
+    assert run(EXAMPLES / f"{name}.py")[1] == (EXAMPLES / f"{name}.out").read_text().splitlines()
+
+
+@pytest.mark.parametrize("name", [script.stem for script in sorted(EXAMPLES.glob("*.R"))])
+def test_migrate_agrees_on_an_example(r, run, name):
+    if name in NEEDS and not r.package_version(NEEDS[name]):
+        pytest.skip(f"Debian has no {NEEDS[name]}; the twin is checked against R's stored output")
+    report, printed = run(EXAMPLES / f"{name}.R")
+    assert {site.status for site in report.sites} == {"agrees"}
+    assert report.agrees
+    assert printed == (EXAMPLES / f"{name}.out").read_text().splitlines()
+
+
+def test_a_loop_is_one_site_with_its_all_pairs_call(r, run):
+    report, _ = run(EXAMPLES / "dcov_pairs.R", max_replays=4)
+    site = report.sites[0]
+    assert (site.line, site.calls, site.replayed) == (7, 15, 4)
+    assert site.python == "energy.dcor(x=x.iloc[:, i - 1], y=x.iloc[:, j - 1])"
+    assert 'gb.association(x, "dcor")' in str(report)
+
+
+def test_a_wrong_result_is_reported(r, run, monkeypatch):
+    monkeypatch.setitem(migration.FUNCTIONS, "energy::dcor", lambda x, y: energy.dcor(x, y) + 1e-6)
+    report, _ = run(EXAMPLES / "dcov_pairs.R")
+    assert [site.status for site in report.sites] == ["differs", "agrees"]
+    assert not report.agrees
+
+
+def test_what_cannot_be_replaced_is_listed_and_the_script_is_undisturbed(r, run):
+    script = """rm(list = ls()); library(corpcor)
+    m <- cov.shrink(ver = FALSE, matrix(rnorm(40), 10), 0.5)
+    cat(commandArgs(TRUE), length(ls()), length(sm2vec(m)), "\\n")
+    v <- parallel::mclapply(1:4, function(k) minerva::mine_stat(runif(9), 1:9, p = k), mc.cores = 2)
+    d <- energy::dcor(dist(m), factor(c("a", "b", "a", "c")))
+    quit(status = 3)"""
+    report, printed = run(script, arguments=["a b", "$(c)"])
+    assert printed == ["a b $(c) 1 6"]
+    assert [(site.line, site.calls, site.status) for site in report.sites] == [
+        (2, 1, "agrees"),
+        (3, 1, "cannot replace"),
+        (4, 4, "cannot replace"),
+        (5, 1, "agrees"),
+    ]
+    assert "lambda_=0.5, verbose=False" in report.sites[0].python
+    assert "argument p=" in report.sites[2].obstacle
+    assert (report.exit_code, report.agrees) == (3, False)
+
+
+def test_the_scripts_own_independence_test_is_replayed(r, run):
+    if not r.package_version("pcalg"):
+        pytest.skip("Debian has no pcalg")
+    script = """library(pcalg); power <- 2; raised <- function(p) p^power
+    mine <- function(x, y, S, data) raised(gaussCItest(x, y, S, list(C = cor(data), n = nrow(data))))
+    fit <- skeleton(matrix(rnorm(100), 20), mine, 0.3, p = 5)"""
+    report, _ = run(script)
+    assert [(site.function, site.status) for site in report.sites] == [
+        ("pcalg::gaussCItest", "agrees"),
+        ("pcalg::skeleton", "agrees"),
+    ]
+
+
+def test_the_command_says_that_it_runs_the_script(r, cli, write):
+    assert "RUN an R script" in cli("migrate", "--help")[1]
+    assert cli("migrate", write("m <- corpcor::cor2pcor(diag(3))", "a.R"), "--json", "m.json")[0] == 0
+    assert json.loads(Path("m.json").read_text())["sites"][0]["status"] == "agrees"
+    assert cli("migrate", write("m <- 1", "b.R"))[0] == 1
