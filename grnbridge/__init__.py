@@ -17,7 +17,7 @@ _HOMES = {
     "runtime.tasks": ("execution",),
     "io.expression": ("read_expression",),
     "io.edge_tables": ("read_regulators",),
-    "io.prior": ("Prior", "make_prior", "read_prior"),
+    "io.prior": ("Prior", "combine_priors", "make_prior", "read_prior"),
     "measures.table": ("association",),
     "measures.pair": ("dependence",),
     "measures.significance": ("independence_test",),

@@ -205,3 +205,30 @@ skeleton_record <- function(fit) {
   for (i in seq_along(fit@sepset)) for (j in seq_along(fit@sepset[[i]])) sets[i, j] <- sum(2^(fit@sepset[[i]][[j]] - 1))
   list(adjacent = adjacent, sets = sets, tests = c(fit@n.edgetests, numeric(10))[1:10])
 }
+
+# Consensus (docs/consensus.md), without the count transform or a prior ---------------------------------------------
+
+consensus <- function(x, n_regulators) {
+  regulators <- seq_len(n_regulators)
+  ridge <- function(m, penalty) sapply(seq_len(ncol(x)), function(target) {
+    used <- setdiff(regulators, target)
+    replace(numeric(n_regulators), used, solve(m[used, used] + diag(penalty, length(used)), m[used, target]))
+  })
+  per_target <- function(m) {
+    imagined <- max(10 - n_regulators, 0)
+    m <- sweep(m, 2, colSums(m) / (n_regulators + imagined))
+    sweep(m, 2, sqrt((colSums(m^2) + imagined * mean(m^2)) / (n_regulators + imagined)), "/")
+  }
+  noise <- corpcor::estimate.lambda(x, verbose = FALSE)
+  linear <- ridge(cor(x), 0.2)
+  linear <- pmax(linear, -linear * min(1, sum(pmin(linear, 0)^4) / sum(pmax(linear, 0)^4)))
+  distance <- ridge(all_pairs(qnorm((apply(x, 2, rank) - 0.5) / nrow(x)), energy::dcor)^2, 5)
+  share <- 0.75 * (1 - noise)^2
+  z <- share * per_target(linear) + (1 - share) * per_target(distance)
+  own <- row(z) == col(z)
+  strength <- (z + sqrt(z^2 + 0.25))^2 / 4 * !own
+  near <- apply(round(abs(cor(x)), 11) * !diag(ncol(x)), 2, function(v) v * (rank(-v, ties.method = "first") <= 5))
+  pooled <- sweep(strength + strength %*% near / 4, 2, 1 + colSums(near) / 4, "/") * !own
+  score <- log1p((pooled <- pooled * rowMeans(pooled)^(4 * noise - 0.5)) / mean(pooled))
+  score / max(score)
+}

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from itertools import cycle
 from pathlib import Path
 from typing import Annotated
 
@@ -41,12 +42,12 @@ def infer(
     ),
     method: Annotated[
         str | None,
-        Option(
-            help="ggm (the default), relevance, clr, aracne, mrnet, pdcor, mpdc, pc, priorpc, hill_climb, mmhc, ..."
-        ),
+        Option(help="consensus (the default), ggm, relevance, clr, aracne, mrnet, mpdc, pc, priorpc, mmhc, ..."),
     ] = None,
     regulators: shared.Regulators = None,
-    prior: Annotated[Path | None, Option(help="Prior knowledge, as an edge list or a matrix.")] = None,
+    prior: Annotated[
+        list[Path] | None, Option(help="Prior knowledge, as an edge list or a matrix; repeatable.")
+    ] = None,
     top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
     seed: shared.Seed = 0,
     measure: Annotated[
@@ -59,6 +60,7 @@ def infer(
     max_order: Annotated[int | None, tuning("The largest conditioning set.")] = None,
     n_candidates: Annotated[int | None, tuning("How many pairs PriorPC starts from.")] = None,
     prior_weight: Annotated[str | None, tuning("auto, or from 0 (data only) to 1 (prior only).")] = None,
+    reliability: Annotated[list[float] | None, tuning("From 0 to 1, one for each --prior in turn.")] = None,
     bootstraps: Annotated[int | None, tuning("Pool this many resampled runs; 0 is one pass.")] = None,
     subsample: Annotated[float | None, tuning("Resample this share without replacement.")] = None,
     option: Annotated[list[str] | None, tuning("Any other option of the method, as NAME=VALUE; repeatable.")] = None,
@@ -71,7 +73,9 @@ def infer(
     sheet: shared.Sheet = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
-    prior_kind: Annotated[str | None, reading("probability, evidence, score, signed or pvalue.")] = None,
+    prior_kind: Annotated[
+        list[str] | None, reading("probability, evidence, score, signed or pvalue; repeatable.")
+    ] = None,
     regulators_in: shared.RegulatorsIn = None,
     column: shared.Column = None,
     threads: Annotated[int | None, running("All cores by default.")] = None,
@@ -79,17 +83,29 @@ def infer(
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
-    check_output(output, [file, regulators, prior])
+    check_output(output, [file, regulators, *(prior or ())])
     chosen = {name: parsed(given[name]) if isinstance(given[name], str) else given[name] for name in _PASSED_ON}
     chosen = {name: value for name, value in chosen.items() if value is not None} | shared.named_values(option)
     names = gb.read_regulators(regulators) if regulators else None
-    if prior:
-        chosen["prior"] = gb.read_prior(prior, prior_kind, regulators_in=regulators_in, column=column, decimal=decimal)
+    if prior or reliability:
+        files = prior or []
+        kinds: list[str | None] = [*(prior_kind or ())] or [None]
+        if len(kinds) not in (1, len(files)):
+            raise InputError("Give --prior-kind once, or once for each --prior.")
+        how = {"regulators_in": regulators_in, "column": column, "decimal": decimal}
+        priors = [gb.read_prior(path, kind, **how) for path, kind in zip(files, cycle(kinds))]
+        chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
     with gb.execution(threads, progress):
         network = gb.infer(x, regulators=names, **chosen)
         network.write(output)
-    log.info(f"Wrote {len(network):,} edges to {output} ({network.method})")
+    shown = {
+        name: network.details[name] for name in ("transform", "shrinkage", "prior_weight") if name in network.details
+    }
+    estimates = "".join(
+        f", {name} {value if isinstance(value, str) else round(value, 3)}" for name, value in shown.items()
+    )
+    log.info(f"Wrote {len(network):,} edges to {output} ({network.method}{estimates})")
 
 
 def evaluate(

@@ -1,6 +1,6 @@
 """Counts, ROC and precision-recall curves of a ranked network."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,6 +45,15 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1")
         return {name: getattr(self, name) for name in names}
+
+    def plot(self, axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
+        """Draw the ROC and precision-recall curves; pass the returned axes to add another network's."""
+        from grnbridge.plots.figures import plot_curves
+
+        return plot_curves(self, axes, label)
+
+    def _repr_html_(self) -> str:
+        return pd.DataFrame([self.to_dict()]).round(4).to_html(index=False, border=0)
 
     def __str__(self) -> str:
         return (

@@ -86,7 +86,7 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
     return frame.to_numpy(float, na_value=np.nan) if text or frame.isna().to_numpy().any() else frame.to_numpy(float)
 
 
-def _unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
+def unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
     """Genes x samples values with their gene and sample labels."""
     if isinstance(x, str | PathLike):
         raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
@@ -199,7 +199,7 @@ def check_expression(
     """
     check_choice("missing", missing, MISSING_RULES)
     check_choice("duplicates", duplicates, DUPLICATE_RULES)
-    values, genes, samples = _unpack(x)
+    values, genes, samples = unpack(x)
     values, genes = _resolve_duplicates(*_resolve_missing(values, genes, samples, missing), duplicates)
     if not isinstance(values, np.ndarray):
         values = values.tocsr()

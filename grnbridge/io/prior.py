@@ -1,6 +1,7 @@
 """Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from grnbridge.errors import InputError, check_choice
+from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.io.atomic import FilePath
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.edge_tables import P_VALUE, PROBABILITY, EdgeTable, as_edge_table, read_edge_table
@@ -147,19 +148,51 @@ def make_prior(
     return _interpret(as_edge_table(given, regulators_in, column), kind, "prior")
 
 
+def combine_priors(priors: Sequence[object], reliabilities: Sequence[float] | None = None) -> Prior:
+    """Combine independent sources, each with a reliability from 0 (ignored) to 1 (the default).
+
+    A source's support for a pair is its reliability times how far its belief lies above 0.5. Supports combine
+    as 1 - (1 - a)(1 - b), doubts likewise, and doubt is taken from support.
+
+    >>> combine_priors([[("a", "b")], [("a", "b")]], [0.5, 0.5]).edges["belief"].item()
+    0.875
+    """
+    shares = [1.0] * len(priors) if reliabilities is None else list(reliabilities)
+    if not shares or len(shares) != len(priors):
+        raise InputError(f"Give one reliability for each prior; got {len(shares)} for {len(priors)}.")
+    parts = []
+    for prior, share in zip(priors, shares, strict=True):
+        check_range("A reliability", share)
+        edges = make_prior(prior).edges
+        lean = 2 * share * (edges["belief"] - UNKNOWN)
+        parts.append(
+            edges.assign(
+                unsupported=1 - lean.clip(lower=0), undoubted=1 + lean.clip(upper=0), sign=edges["sign"] * lean.abs()
+            )
+        )
+    pooled = (
+        pd.concat(parts)
+        .groupby(["source", "target"], as_index=False)
+        .agg({"unsupported": "prod", "undoubted": "prod", "sign": "sum"})
+    )
+    belief = UNKNOWN + (pooled["undoubted"] - pooled["unsupported"]) / 2
+    return make_prior(pooled[["source", "target", "sign"]].assign(belief=belief), "probability")
+
+
 class Beliefs(NamedTuple):
     """A prior matched to a data set: gene positions in place of names."""
 
     source: np.ndarray
     target: np.ndarray
     belief: np.ndarray
+    sign: np.ndarray
 
     def undirected(self, n_genes: int) -> "Beliefs":
         """One belief per pair, the stronger of its two directions, sorted by source < target."""
         key = np.minimum(self.source, self.target) * n_genes + np.maximum(self.source, self.target)
         order = np.lexsort((-self.belief, key))
         pairs, first = np.unique(key[order], return_index=True)
-        return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]])
+        return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]], self.sign[order[first]])
 
 
 def match_prior(prior: Prior, data: Dataset, samples: object = ()) -> Beliefs:
@@ -173,4 +206,5 @@ def match_prior(prior: Prior, data: Dataset, samples: object = ()) -> Beliefs:
         raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")
     log.info(f"{usable.sum():,} of {len(source):,} prior pairs can be scored with these genes and regulators")
     order = np.lexsort((target[usable], source[usable]))
-    return Beliefs(*(column[usable][order] for column in (source, target, prior.edges["belief"].to_numpy())))
+    values = prior.edges["belief"].to_numpy(), prior.edges["sign"].to_numpy()
+    return Beliefs(*(column[usable][order] for column in (source, target, *values)))

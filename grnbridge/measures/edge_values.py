@@ -12,7 +12,7 @@ from grnbridge.runtime.tasks import run_all, spans
 
 
 @kernel
-def _dots(left: np.ndarray, right: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+def row_products(left: np.ndarray, right: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
     values = np.empty(len(source))
     for k in range(len(source)):
         values[k] = dot(left[source[k]], right[target[k]])
@@ -24,7 +24,7 @@ def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> 
     if not data.stays_sparse:
         (unit,) = tiles.genes(slice(None))
         parts = spans(0, len(source), 2**23 // data.n_samples)
-        tasks = (partial(_dots, unit, unit, source[part], target[part]) for part in parts)
+        tasks = (partial(row_products, unit, unit, source[part], target[part]) for part in parts)
         return np.concatenate([np.zeros(0), *run_all(tasks, quick=len(parts) < 2)])
     low, high = np.minimum(source, target), np.maximum(source, target)
     by_low = np.argsort(low)

@@ -47,6 +47,14 @@ def schafer_strimmer(sums: np.ndarray, squared_correlations: float, weights: np.
     return float(np.clip(variance / squared_correlations, 0, 1))
 
 
+def intensity_of(unit: np.ndarray) -> float:
+    """The intensity for standardised rows, by way of the smaller of their two Gram matrices."""
+    gram = cross_product(unit if len(unit) > unit.shape[1] else unit.T)
+    return schafer_strimmer(
+        square_sums(unit), float(np.vdot(gram, gram) - np.square(np.square(unit).sum(axis=1)).sum())
+    )
+
+
 def off_diagonal_squares(matrix: np.ndarray) -> float:
     diagonal = matrix.diagonal().copy()
     np.fill_diagonal(matrix, 0)

@@ -1,6 +1,6 @@
 """Bagging and subsampling: run a method on resampled data and pool the networks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -22,7 +22,7 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
 
     Frequencies take few values, so the mean data score fills the step from one frequency down to the next.
     """
-    keys, totals = np.zeros(0, np.int64), np.zeros((4, 0))
+    keys, totals = np.zeros(0, np.int64), np.zeros((5, 0))
     for edges in networks:
         key = edges.source.astype(np.int64) * n_genes + edges.target
         if not ordered_pairs:
@@ -31,18 +31,27 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
         if by_frequency:
             weight = edges.columns.get("data_score", np.abs(weight) / (1 + np.abs(weight)))
         direction = edges.columns.get("directed", 0) * np.where(edges.source < edges.target, 1, -1)
-        added = (np.ones(len(key)), weight, direction, edges.columns.get("sign", np.zeros(len(key))))
+        added: Sequence = (
+            np.ones(len(key)),
+            weight,
+            direction,
+            edges.columns.get("sign", 0),
+            edges.columns.get("in_data", 1),
+        )
+        added = np.broadcast_arrays(*added)
         keys, slots = np.unique(np.concatenate([keys, key]), return_inverse=True)
         totals = np.array(
             [np.bincount(slots, np.concatenate(pair), len(keys)) for pair in zip(totals, added, strict=True)]
         )
-    count, weight, direction, sign = totals
+    count, weight, direction, sign, in_data = totals
     source, target = (end.astype(np.int32) for end in np.divmod(keys, n_genes))
     directed = np.full(len(keys), True) if ordered_pairs else 2 * np.abs(direction) > count
     flip = directed & (direction < 0) & (not ordered_pairs)
-    columns = {"frequency": count / n_runs}
+    columns: dict[str, np.ndarray] = {"frequency": count / n_runs}
     if sign.any():
         columns["sign"] = np.sign(sign).astype(np.int8)
+    if (in_data < count).any():
+        columns["in_data"] = 2 * in_data > count
     score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
     return oriented(Edges(source, target, score, columns), directed, flip)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grnbridge.errors import check_count, check_range
+from grnbridge.errors import check_count
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import Beliefs
 from grnbridge.measures.correlation import pearson
@@ -116,17 +116,16 @@ def search(
     score: str,
     max_parents: int,
     prior: Beliefs | None,
-    prior_weight: float,
+    prior_weight: float | str,
 ) -> Edges:
     """Edges score what the network's score would lose without them."""
     check_count("max_parents", max_parents, 1)
-    check_range("prior_weight", prior_weight)
     log_odds = np.zeros(correlation.T.shape) if allowed is None else np.where(allowed, 0, -np.inf)
     believed = np.zeros(correlation.T.shape, np.float32)
     if prior:
         usable = prior.source < data.n_regulators
         belief = np.clip(prior.belief[usable], 1 - _SUREST_BELIEF, _SUREST_BELIEF)
-        believed[prior.target[usable], prior.source[usable]] = prior_weight * np.log(belief / (1 - belief))
+        believed[prior.target[usable], prior.source[usable]] = float(prior_weight) * np.log(belief / (1 - belief))
     log_odds += believed
     np.fill_diagonal(log_odds, -np.inf)
     state = _Search(GaussianScore(correlation, data.n_samples, score), log_odds, min(max_parents, data.n_samples - 3))
@@ -137,6 +136,8 @@ def search(
     known = target >= data.n_regulators
     known |= believed[target, source] > believed[source, np.where(known, 0, target)]
     edges = Edges(source.astype(np.int32), target.astype(np.int32), -state.gains[target, source])
+    if prior:
+        edges.columns["in_data"] = edges.score > believed[target, source]
     return oriented(edges, compelled | known, ~(compelled | known) & (source > target))
 
 
@@ -147,7 +148,7 @@ def hill_climb(
     score: str = "bic",
     max_parents: int = 10,
     prior: Beliefs | None = None,
-    prior_weight: float = 1.0,
+    prior_weight: float | str = "auto",
 ) -> Edges:
     require_matrix(data.n_regulators, data.n_genes, 5)
     return search(data, to_matrix(pearson(data), data.n_regulators), None, score, max_parents, prior, prior_weight)

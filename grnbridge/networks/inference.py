@@ -1,5 +1,6 @@
 """`infer`: check the input, run a method, and label its edges."""
 
+import warnings
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -8,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from grnbridge import __version__
-from grnbridge.errors import InputError, check_count
+from grnbridge.errors import DataWarning, InputError, check_count, check_range
 from grnbridge.io.dataset import Dataset, check_expression, name_order
-from grnbridge.io.prior import make_prior, match_prior
+from grnbridge.io.names import log
+from grnbridge.io.prior import Beliefs, make_prior, match_prior
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import MEASURES
+from grnbridge.networks import prior_support
 from grnbridge.networks.bagging import pool, resampled_fits
 from grnbridge.networks.edges import Edges, best, ranked
 from grnbridge.networks.network import Network
@@ -22,13 +25,34 @@ from grnbridge.runtime.tasks import execution
 _DISTANCE_SUBSAMPLE = 0.8
 
 
-def _edge_frame(edges: Edges, data: Dataset) -> pd.DataFrame:
+def _weigh_prior(settings: dict[str, Any], data: Dataset, full_weight: float) -> dict[str, float]:
+    """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
+    if settings.get("prior_weight", "auto") != "auto":
+        check_range('prior_weight, unless it is "auto",', settings["prior_weight"])
+    if settings.get("prior") is None:
+        return {}
+    if settings["prior_weight"] != "auto":
+        return {"prior_weight": float(settings["prior_weight"])}
+    z = prior_support.support_z(data, settings["prior"])
+    settings["prior_weight"] = weight = full_weight * prior_support.trust(z)
+    log.info(f"Prior weight {weight:.2f}: the data fit it {z:.1f} standard deviations better than shuffled copies")
+    if not weight:
+        message = (
+            f"The data do not bear out the prior (z = {z:.1f}), so it has no weight. Set prior_weight to use it anyway."
+        )
+        warnings.warn(message, DataWarning, 3)
+    return {"prior_weight": weight, "prior_z": z}
+
+
+def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pairs: bool) -> pd.DataFrame:
     # A regulator list directs every edge whose other end is no regulator.
     directed = edges.columns.pop("directed", False) | (edges.target >= data.n_regulators)
     if "sign" not in edges.columns:
         correlations = pair_correlations(data, edges.source, edges.target)
         edges.columns["sign"] = (np.sign(correlations) * (np.abs(correlations) > 1e-14)).astype(np.int8)
     edges.columns = {"directed": directed, "sign": edges.columns.pop("sign"), **edges.columns}
+    if prior:
+        prior_support.mark_support(edges, prior, data.n_genes, ordered_pairs)
     edges = ranked(edges, data)
     names = {"source": data.genes.take(edges.source), "target": data.genes.take(edges.target)}
     return pd.DataFrame({**names, "score": edges.score, **edges.columns}, copy=False)
@@ -98,7 +122,7 @@ def infer(
         raise InputError("subsample needs bootstraps, the number of subsamples to draw.")
     if n_runs and (settings.get("p_values") or settings.get("fdr") is not None or settings.get("separating_sets")):
         raise InputError("p-values and separating sets belong to one pass; leave out bootstraps.")
-    uses = settings.get("measure", settings.get("test"))
+    uses = "dcor" if method == "consensus" else settings.get("measure", settings.get("test"))
     if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].hurt_by_repeats:
         subsample = _DISTANCE_SUBSAMPLE
     data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates)
@@ -114,6 +138,7 @@ def infer(
     if settings.get("prior") is not None:
         settings["prior"] = match_prior(settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else ())
     with execution(threads, progress):
+        weighed = _weigh_prior(settings, data, entry.full_prior_weight)
         if n_runs:
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
@@ -126,8 +151,8 @@ def infer(
             )
         else:
             edges = entry.fit(data, top, **settings)
-        details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details}
-        frame = _edge_frame(best(edges, top, data), data)
+        details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details, **weighed}
+        frame = _edge_frame(best(edges, top, data), data, settings.get("prior"), entry.ordered_pairs)
     in_order = data.genes if regulators is None and not data.constant else genes[name_order(genes)]
     return Network(
         frame,

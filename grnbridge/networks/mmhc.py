@@ -58,7 +58,7 @@ def mmhc(
     score: str = "bic",
     max_parents: int = 10,
     prior: Beliefs | None = None,
-    prior_weight: float = 1.0,
+    prior_weight: float | str = "auto",
 ) -> Edges:
     check_count("max_order", max_order)
     require_matrix(data.n_regulators, data.n_genes, 5)

@@ -8,6 +8,7 @@ from grnbridge.errors import check_choice
 from grnbridge.measures.table import find_measure, keyword_defaults, refuse_unknown
 from grnbridge.networks.aracne import aracne
 from grnbridge.networks.clr import clr
+from grnbridge.networks.consensus import consensus
 from grnbridge.networks.edges import Edges
 from grnbridge.networks.hill_climb import hill_climb
 from grnbridge.networks.mmhc import mmhc
@@ -27,6 +28,8 @@ class Method:
     ordered_pairs: bool = False
     """It scores a -> b and b -> a apart."""
     bootstraps: int = 0
+    full_prior_weight: float = 0.5
+    """The automatic weight of a prior that the data clearly bear out."""
 
 
 _THESIS = {"threshold": 0.1, "max_order": 5}
@@ -35,6 +38,7 @@ _ENSEMBLE = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
 _LITE = {**_SKELETON, "n_candidates": "auto"}
 
 METHODS = {
+    "consensus": Method(consensus, ordered_pairs=True),
     "relevance": Method(relevance),
     "clr": Method(clr),
     "aracne": Method(aracne),
@@ -48,10 +52,10 @@ METHODS = {
     "opc_lite": Method(pc, {**_LITE, "variant": "ordered"}, selects=True),
     "pc_mpdc": Method(pc, {"test": "mpdc", "threshold": _ENSEMBLE, "max_order": 3, "orientation": None}, selects=True),
     "priorpc": Method(priorpc, _THESIS, selects=True, bootstraps=20),
-    "hill_climb": Method(hill_climb, selects=True),
-    "mmhc": Method(mmhc, selects=True),
+    "hill_climb": Method(hill_climb, selects=True, full_prior_weight=1.0),
+    "mmhc": Method(mmhc, selects=True, full_prior_weight=1.0),
 }
-DEFAULT_METHOD = "ggm"
+DEFAULT_METHOD = "consensus"
 
 
 def resolve(name: str, given: dict[str, Any]) -> tuple[Method, dict[str, Any]]:

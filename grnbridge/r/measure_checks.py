@@ -219,6 +219,15 @@ CHECKS = [
         genes=6,
     ),
     Check(
+        "consensus",
+        "consensus",
+        "consensus(tame(x), ncol(x) - 1)",
+        lambda x: gb.infer(x, regulators=[f"G{k}" for k in range(1, x.shape[1])], transform="none").to_matrix()[:-1],
+        genes=16,
+        samples=150,
+        also_needs=("corpcor", "energy"),
+    ),
+    Check(
         "simulated covariance",
         "skeleton_covariance",
         _WEIGHTS + "skeleton_covariance(w)",

@@ -65,6 +65,7 @@ def test_a_sparse_dag_is_recovered(method):
 def test_a_prior_tips_weak_edges():
     sim = gb.simulate(30, 25, model="structural")
     alone, helped = (
-        gb.infer(sim.expression, "hill_climb", prior=prior) for prior in (None, sim.truth.edges[["source", "target"]])
+        gb.infer(sim.expression, "hill_climb", prior=prior, prior_weight=1)
+        for prior in (None, sim.truth.edges[["source", "target"]])
     )
     assert len(pairs_of(helped) & pairs_of(sim.truth)) > len(pairs_of(alone) & pairs_of(sim.truth))

@@ -87,10 +87,8 @@ def test_the_scripts_own_independence_test_is_replayed(r, run):
     mine <- function(x, y, S, data) raised(gaussCItest(x, y, S, list(C = cor(data), n = nrow(data))))
     fit <- skeleton(matrix(rnorm(100), 20), mine, 0.3, p = 5)"""
     report, _ = run(script)
-    assert [(site.function, site.status) for site in report.sites] == [
-        ("pcalg::gaussCItest", "agrees"),
-        ("pcalg::skeleton", "agrees"),
-    ]
+    assert {site.function for site in report.sites} == {"pcalg::gaussCItest", "pcalg::skeleton"}
+    assert {site.status for site in report.sites} == {"agrees"}
 
 
 def test_the_command_says_that_it_runs_the_script(r, cli, write):

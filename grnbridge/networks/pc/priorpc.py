@@ -19,15 +19,15 @@ def candidates(data: Dataset, evidence: Evidence, prior: Beliefs | None, weight:
     """The `count` pairs of highest confidence, best first, each with its data score."""
     mean, _ = background(evidence.tiles, data.n_regulators, signed=True)
     scaling = np.array([mean, reciprocal(1 - mean)])
-    listed = (prior or Beliefs(np.zeros(0, int), np.zeros(0, int), np.zeros(0))).undirected(data.n_genes)
+    listed = (prior or Beliefs(*np.zeros((4, 0), int))).undirected(data.n_genes)
     # Even at weight 1 the data must decide among the many equal beliefs.
-    weight = min(weight, 1 - 1e-9) if prior else 0.0
+    weight = min(weight, 1 - 1e-9)
 
     def confidence_above_unknown(tile: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
         excess_scores(tile, scaling[:, rows].copy(), scaling[:, columns].copy(), True, True)
         tile *= 1 - weight
         within = slice(*np.searchsorted(listed.source, [rows.start, rows.stop]))
-        source, target, belief = (column[within] for column in listed)
+        source, target, belief, _ = (column[within] for column in listed)
         inside = (target >= columns.start) & (target < columns.stop)
         tile[source[inside] - rows.start, target[inside] - columns.start] += weight * (belief[inside] - UNKNOWN)
         return tile
@@ -45,7 +45,7 @@ def priorpc(
     top: int | None,
     *,
     prior: Beliefs | None = None,
-    prior_weight: float = 0.25,
+    prior_weight: float | str = "auto",
     n_candidates: int | str = "auto",
     alpha: float | None = None,
     threshold: float | None = None,
@@ -53,13 +53,12 @@ def priorpc(
     test: str | UserTest = "pcor",
     shrinkage: Shrinkage = 0,
 ) -> Edges:
-    check_range("prior_weight", prior_weight)
     check_range("threshold", threshold or 0, 0, np.inf)
     check_cut_off(test, alpha, threshold)
     check_count("max_order", max_order or 0)
     count = candidate_count(n_candidates, data)
     evidence = Evidence(data, test, shrinkage)
-    edges = candidates(data, evidence, prior, prior_weight, count)
+    edges = candidates(data, evidence, prior, float(prior_weight) if prior else 0.0, count)
     by_ends = np.lexsort((edges.target, edges.source))
     skeleton = Skeleton.of(data.n_genes, np.column_stack([edges.source, edges.target])[by_ends])
     place = np.argsort(by_ends)

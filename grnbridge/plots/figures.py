@@ -1,0 +1,144 @@
+"""Plots of scores, networks and the data behind them. Each returns its matplotlib axes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.errors import InputError, check_count
+
+if TYPE_CHECKING:
+    from grnbridge.evaluation.scores import Scores
+    from grnbridge.networks.network import Network
+
+COLOURS = {1: "#d55e00", -1: "#0072b2", 0: "#7b8794"}
+_MOST_LABELS, _MOST_CLUSTERED = 60, 5000
+
+
+def _new_axes(size: tuple[float, float], columns: int = 1) -> Any:
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(1, columns, figsize=size, layout="constrained")[1]
+
+
+def _literal(name: object) -> str:
+    """matplotlib reads what stands between dollar signs as a formula."""
+    return str(name).replace("$", r"\$")
+
+
+def plot_curves(scores: "Scores", axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
+    roc, pr = axes = _new_axes((9, 4), 2) if axes is None else axes
+    curve, name = scores.curve, f"{_literal(label)}: " if label else ""
+    if not roc.lines:
+        roc.plot([0, 1], [0, 1], ":", color=COLOURS[0])
+        pr.axhline(scores.chance, linestyle=":", color=COLOURS[0], label=f"chance {scores.chance:.3f}")
+    roc.plot([0, *curve["fpr"]], [0, *curve["recall"]], label=f"{name}AUROC {scores.auroc:.3f}")
+    pr.step(
+        [0, *curve["recall"]], [curve["precision"].iloc[0], *curve["precision"]], label=f"{name}AUPR {scores.aupr:.3f}"
+    )
+    roc.set(xlabel="False positive rate", ylabel="Recall", xlim=(0, 1), ylim=(0, 1.02))
+    pr.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
+    roc.legend(loc="lower right", frameon=False, fontsize="small")
+    pr.legend(loc="upper right", frameon=False, fontsize="small")
+    return axes
+
+
+def drawn_edges(network: "Network", gene: str | None, top: int) -> pd.DataFrame:
+    """The best edges, of one gene if given, with each pair in its better direction only."""
+    check_count("top", top, 1)
+    edges = network.edges
+    if gene is not None:
+        if str(gene) not in network.genes:
+            raise InputError(f"There is no gene {gene} in this network.")
+        edges = edges[(edges["source"] == str(gene)) | (edges["target"] == str(gene))]
+    edges = edges.head(2 * top)
+    return edges[~pd.Series(map(frozenset, edges[["source", "target"]].to_numpy()), edges.index).duplicated()].head(top)
+
+
+def layout(edges: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Positions in the unit square. Each connected part gets a patch of its own, so that none flies off."""
+    import networkx as nx
+
+    graph = nx.Graph(edges[["source", "target"]].to_numpy().tolist())
+    parts = sorted(map(sorted, nx.connected_components(graph)), key=lambda part: (-len(part), part))
+    sides = [len(part) ** 0.6 for part in parts]
+    width = max([*sides, 1.25 * float(np.linalg.norm(sides))])
+    positions, left, top, row_height = {}, 0.0, 0.0, 0.0
+    for part, side in zip(parts, sides, strict=True):
+        if left + side > width:
+            left, top, row_height = 0.0, top + row_height, 0.0
+        component = nx.Graph(sorted(map(sorted, graph.subgraph(part).edges)))
+        for gene, place in nx.kamada_kawai_layout(component, scale=0.36 * side).items():
+            positions[gene] = place + np.array([left, top]) + side / 2
+        left, row_height = left + side, max(row_height, side)
+    return {gene: place / [width, top + row_height] for gene, place in positions.items()}
+
+
+def plot_network(network: "Network", gene: str | None = None, top: int | None = None, ax: Any = None) -> Any:
+    edges = drawn_edges(network, gene, top or (50 if gene is None else 20))
+    ax = ax or _new_axes((8, 7))
+    places = layout(edges)
+    for source, target, _, directed, sign in edges.iloc[:, :5].itertuples(index=False):
+        style = {"arrowstyle": "-|>" if directed else "-", "color": COLOURS[sign], "shrinkA": 6, "shrinkB": 6}
+        ax.annotate("", places[target], places[source], arrowprops=style)
+    leading = set(network.regulators or ()) if gene is None else {str(gene)}
+    for name, place in places.items():
+        ax.scatter(*place, s=70, color="#1f2933" if name in leading else "#cbd2d9", zorder=3)
+        ax.annotate(_literal(name), place, (0, 7), textcoords="offset points", ha="center", fontsize=8)
+    for sign, meaning in ((1, "rise together"), (-1, "move oppositely")):
+        ax.plot([], color=COLOURS[sign], label=meaning)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
+    ax.set(
+        title=f"The {len(edges)} best edges{'' if gene is None else f' of {_literal(gene)}'}", xlim=(0, 1), ylim=(1, 0)
+    )
+    ax.set_axis_off()
+    return ax
+
+
+def plot_matrix(scores: Any, ax: Any = None) -> Any:
+    """Draw a genes x genes matrix from `association`, or a `Network`, with similar genes side by side."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    size = len(scores.genes if hasattr(scores, "edges") else scores)
+    if not 2 <= size <= _MOST_CLUSTERED:
+        raise InputError(f"A clustered matrix takes 2 to {_MOST_CLUSTERED:,} genes; got {size:,}.")
+    matrix = scores.to_matrix() if hasattr(scores, "edges") else pd.DataFrame(scores)
+    values = matrix.to_numpy(float, copy=True)
+    if values.shape != (size, size) or not np.isfinite(values).all():
+        raise InputError("The matrix must be genes x genes, without missing values.")
+    np.fill_diagonal(values, 0)
+    largest, pairs = np.abs(values).max() or 1, np.triu_indices(size, 1)
+    order = leaves_list(linkage(largest - np.maximum(np.abs(values[pairs]), np.abs(values.T[pairs])), "average"))
+    ax, signed = ax or _new_axes((7.5, 6.5)), values.min() < 0
+    np.fill_diagonal(values, np.nan)
+    image = ax.imshow(
+        values[np.ix_(order, order)], "RdBu_r" if signed else "Reds", vmin=-largest * signed, vmax=largest
+    )
+    labels = [_literal(name) for name in matrix.index[order]] if size <= _MOST_LABELS else []
+    ax.set_xticks(range(len(labels)), labels, rotation=90, fontsize=7)
+    ax.set_yticks(range(len(labels)), labels, fontsize=7)
+    ax.figure.colorbar(image, ax=ax, label="Score", shrink=0.8)
+    return ax
+
+
+def plot_edge(x: Any, source: str, target: str, ax: Any = None) -> Any:
+    """Draw the scatter of two genes across the samples of an expression DataFrame or AnnData."""
+    from grnbridge.io.dataset import unpack
+    from grnbridge.measures.pair import dependence
+
+    values, genes, _ = unpack(x)
+    rows = [np.flatnonzero(genes == str(gene)) for gene in (source, target)]
+    if any(len(found) != 1 for found in rows):
+        raise InputError(f"The data must hold each of {source} and {target} exactly once.")
+    pair = values[np.concatenate(rows)]
+    pair = pair if isinstance(pair, np.ndarray) else pair.toarray()
+    a, b = pair[:, np.isfinite(pair).all(axis=0)]
+    ax = ax or _new_axes((4.5, 4.5))
+    ax.scatter(a, b, s=14, alpha=0.6, linewidths=0)
+    ax.set(
+        xlabel=_literal(source),
+        ylabel=_literal(target),
+        title=f"Pearson {dependence(a, b):.2f}, dcor {dependence(a, b, 'dcor'):.2f}",
+    )
+    return ax
