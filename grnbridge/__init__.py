@@ -27,6 +27,8 @@ _HOMES = {
     "networks.network": ("Network", "read_network"),
     "evaluation.scores": ("Scores", "evaluate"),
     "r.validation": ("validate",),
+    "plots.figures": ("plot_edge", "plot_matrix"),
+    "plots.report": ("report",),
     "simulation.data": ("Simulation", "simulate"),
     "simulation.priors": ("synthetic_prior",),
 }

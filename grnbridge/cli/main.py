@@ -1,6 +1,7 @@
 """The `grnbridge` command: its sub-commands, and how mistakes reach the user."""
 
 import logging
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -11,10 +12,20 @@ from grnbridge import __version__
 from grnbridge.cli import networks, r
 from grnbridge.errors import DataWarning, InputError
 
+_INTERRUPTED = 130
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
 )
-for command in (networks.infer, networks.evaluate, networks.simulate, networks.demo, r.validate, r.migrate, r.doctor):
+for command in (
+    networks.infer,
+    networks.evaluate,
+    networks.report,
+    networks.simulate,
+    networks.demo,
+    r.validate,
+    r.migrate,
+    r.doctor,
+):
     app.command()(command)
 
 
@@ -47,7 +58,13 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.showwarning = lambda message, *_, **__: log.warning(f"Warning: {message}")
             app(arguments, prog_name="grnbridge")
     except (InputError, OSError, MemoryError) as error:
-        log.error(f"Error: {error or 'out of memory'}")
+        log.error(f"Error: {str(error) or 'out of memory'}")
         sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            # Drafts are gone by now. A normal exit would wait for threads that are compiling or inside LAPACK.
+            log.error("Interrupted.")
+            os._exit(_INTERRUPTED)
+        raise
     finally:
         log.removeHandler(handler)

@@ -50,6 +50,7 @@ def infer(
     ] = None,
     top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
     seed: shared.Seed = 0,
+    format: Annotated[str | None, Option(help="tsv, csv, xlsx, parquet, graphml, rds, sif or scenic.")] = None,
     measure: Annotated[
         str | None, tuning("pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic, pcor, pdcor or mpdc.")
     ] = None,
@@ -83,6 +84,9 @@ def infer(
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
+    from grnbridge.io.network_files import choose_format
+
+    choose_format(output, format)
     check_output(output, [file, regulators, *(prior or ())])
     chosen = {name: parsed(given[name]) if isinstance(given[name], str) else given[name] for name in _PASSED_ON}
     chosen = {name: value for name, value in chosen.items() if value is not None} | shared.named_values(option)
@@ -97,8 +101,9 @@ def infer(
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
     with gb.execution(threads, progress):
-        network = gb.infer(x, regulators=names, **chosen)
-        network.write(output)
+        network = gb.infer(x, **chosen | {"regulators": names})
+        network.details["read"] = x.attrs["read"]
+        network.write(output, format)
     shown = {
         name: network.details[name] for name in ("transform", "shrinkage", "prior_weight") if name in network.details
     }
@@ -128,6 +133,29 @@ def evaluate(
         top=top,
     )
     print(json.dumps(scores.to_dict()) if as_json else scores)
+
+
+def report(
+    network: Annotated[Path, Argument(help="A network file.")],
+    output: Annotated[Path, Option("--output", "-o", help="The page to write.")] = Path("report.html"),
+    gold: Annotated[Path | None, Option(help="A gold standard, for scores and curves.")] = None,
+    regulators: shared.Regulators = None,
+    undirected: shared.Undirected = False,
+    rows: Annotated[int, Option(help="How many edges the searchable table holds.")] = 20_000,
+    regulators_in: shared.RegulatorsIn = None,
+    column: shared.Column = None,
+) -> None:
+    """Write one offline HTML page about a network."""
+    check_output(output, [network, gold, regulators])
+    gb.report(
+        gb.read_network(network, column=column),
+        output,
+        gold=gold and gb.read_network(gold, regulators_in=regulators_in),
+        directed=not undirected,
+        regulators=regulators and gb.read_regulators(regulators),
+        rows=rows,
+    )
+    log.info(f"Wrote {output}")
 
 
 def simulate(

@@ -22,8 +22,9 @@ _NAME = re.compile(r"x|v1|(gene|symbol|name|id)s?(name|id|symbol)?s?")
 P_VALUE = re.compile(r"(adj|adjusted)?[pq](val|value|adj)?s?|fdr")
 PROBABILITY = re.compile(r"prob|probability|belief|prior")
 _VALUE = re.compile(rf"(combined)?(score|weight|importance|confidence|value)|{PROBABILITY.pattern}|{P_VALUE.pattern}")
-_SIGNS = {"+": 1, "-": -1, "activation": 1, "repression": -1, "inhibition": -1}
+_SIGNS = {"+": 1, "-": -1, "activation": 1, "repression": -1, "inhibition": -1, "activates": 1, "represses": -1}
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
+SCENIC_COLUMNS = ["TF", "target", "importance"]
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,7 @@ def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
     if len(table.columns[0]) == 0:
         names = table.first
     elif named or table.has_header:
-        column = named[0] if named else 0
-        # TF is also a gene, transferrin. As a header it would be harmless unless that gene is measured.
-        names = table.names(column).to_pylist()
+        names = table.names(named[0] if named else 0).to_pylist()
     else:
         names = table.headerless().names(0).to_pylist()
     return list(dict.fromkeys(names))
@@ -118,19 +117,24 @@ def _unescaped(names: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTable:
-    if len(table.columns) < 2:
-        raise table.error("an edge list needs a source and a target column, and this file has one column.")
+    if len(table.columns) < 2 + table.path.lower().endswith(".sif"):
+        raise table.error("an edge list needs a source and a target column.")
     ends = _ends(table.first)
     if not ends and not table.has_header:
         above_numbers = [k for k in range(2, len(table.first)) if len(table.columns[k]) and not table.is_text(k)]
-        if all(is_value(table.first[k]) for k in above_numbers):
+        recurs = any(name in table.text(k)[:100_000].to_pylist() for k in (0, 1) for name in table.first[:2])
+        if recurs or all(is_value(table.first[k]) for k in above_numbers):
             table = table.headerless()
     offset = int(table.first[0] == "" and len(table.first) > 2)
     source, target = ends or (offset, offset + 2 if table.path.lower().endswith(".sif") else offset + 1)
+    for k in (source, target):
+        head = table.text(k)[:20].to_pylist()
+        if all(map(is_number, head)) and not all(map(str.isdigit, head)):
+            raise table.error(f"column {k + 1} should name genes, but holds values: {some(head, 3)}.")
     others = [k for k in range(len(table.first)) if k not in (source, target)]
     value = _value_column(table.first, [k for k in others if not table.is_text(k)], column, table.path)
     written = table.first[:5] == WRITTEN_COLUMNS
-    escaped = written and not table.has_header
+    escaped = table.is_plain_text and (written or table.first == SCENIC_COLUMNS)
     edges = {
         name: (_unescaped(table.names(k)) if escaped else table.names(k)).to_pandas()
         for name, k in (("source", source), ("target", target))
@@ -141,8 +145,8 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
             raise table.error(f"line {table.lines[np.isnan(edges['score']).argmax() + 1]} has no score.")
     for k in others:
         name = table.first[k]
-        if plain(name) == "directed":
-            edges["directed"] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
+        if plain(name) == "directed" or (written and name == "conflict"):
+            edges[plain(name)] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
         elif k != value and table.is_text(k) and table.text(k)[0].as_py().lower() in _SIGNS:
             edges["sign"] = table.text(k).to_pandas().str.lower().map(_SIGNS).fillna(0)
         elif k != value and (written or plain(name) == "sign"):

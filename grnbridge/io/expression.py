@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,18 @@ _GENE_ANNOTATION = re.compile(
     r"(gene|transcript|effective|exon)?(length|width|start|end|stop)(bp|position)?|chr|chrom|chromosome|strand"
     r"|gccontent|identifier|description|gweight"
 )
+_TOTAL = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?|sum|mean|average):?")
 Samples = int | str | Sequence[str] | None
 _TEXT_WAY_OUT = "Correct it, or name it in na_values (--na-value) or its column in drop_columns (--drop-column)."
 
 
+def _names_labels(corner: str) -> bool:
+    return any(pattern.fullmatch(corner) for pattern in (_GENE_CORNER, _SAMPLE_CORNER, _OTHER_CORNER))
+
+
 def _has_header(table: Table) -> bool:
     corner = plain(table.first[0])
-    if any(pattern.fullmatch(corner) for pattern in (_GENE_CORNER, _SAMPLE_CORNER, _OTHER_CORNER)) or corner == "time":
+    if _names_labels(corner) or corner == "time":
         return True
     if not all(is_value(name) or table.is_text(k) for k, name in enumerate(table.first) if k):
         return True
@@ -44,9 +50,9 @@ def _first_column_is_labels(table: Table, labels: list[str], genes_in: str | Non
     corner = plain(table.first[0])
     if corner == "time":
         return False
-    if any(pattern.fullmatch(corner) for pattern in (_GENE_CORNER, _SAMPLE_CORNER, _OTHER_CORNER)):
+    if _names_labels(corner):
         return True
-    if sum(map(is_value, labels)) <= len(labels) / 2:
+    if sum(map(is_value, labels)) <= 0.8 * len(labels):
         return True
     if not all(label.isdigit() for label in labels) or table.first[0] in known:
         return False
@@ -58,6 +64,18 @@ def _first_column_is_labels(table: Table, labels: list[str], genes_in: str | Non
         f"the first column, {table.first[0]!r}, holds whole numbers ({some(labels, 3)}), which may be gene ids or "
         'counts. Set genes_in (--genes-in) to "rows" for ids, or "columns" if it is a gene.'
     )
+
+
+def _with_names_first(table: Table) -> Table:
+    """If the first column holds values, a later column of distinct names labels the rows."""
+    corner = plain(table.first[0])
+    if table.is_text(0) or corner == "time" or _names_labels(corner):
+        return table
+    for k in filter(table.is_text, range(1, len(table.first))):
+        if _names_labels(plain(table.first[k])) or len(table.text(k).unique()) == len(table.columns[k]):
+            order = [k, *range(k), *range(k + 1, len(table.first))]
+            return replace(table, first=[table.first[j] for j in order], columns=[table.columns[j] for j in order])
+    return table
 
 
 def _numbered(labels: list[str]) -> bool:
@@ -103,6 +121,7 @@ def _from_table(
         raise table.error(f"there is no column named {some(sorted(unknown))}.")
     evidence = "as given" if genes_in else "a GEO file"
     genes_in = genes_in or table.genes_in
+    table = _with_names_first(table)
     labelled = _first_column_is_labels(table, table.text(0).to_pylist(), genes_in, known)
     labels = table.names(0).to_pylist() if labelled else None
     used = [k for k in range(labelled, len(table.first)) if table.first[k] not in drop_columns]
@@ -117,7 +136,7 @@ def _from_table(
 
     left_out = {k for k in used if k in text or is_annotation(table.first[k])}
     used = [k for k in used if k not in left_out]
-    if len(used) < max(2, len(text)):
+    if len(used) < 2 or len(used) <= min(len(text), 3):
         raise table.error(f"this is no expression table: its columns hold text ({some(table.first)}).")
     names = [table.first[k] for k in used]
     if "" in names:
@@ -127,11 +146,17 @@ def _from_table(
     if left_out:
         how += f"; left out as annotation: {some(table.first[k] for k in sorted(left_out))}"
     if genes_in == "columns":
-        return pd.DataFrame(values.T, index=labels, columns=names, copy=False), how
-    frame = pd.DataFrame(values, index=names, columns=labels or [f"G{k + 1}" for k in range(values.shape[1])])
-    # HTSeq ends a count table with totals such as __no_feature.
-    if (totals := frame.columns.str.startswith("__")).any():
-        frame, how = frame.loc[:, ~totals], f"{how}; left out as totals: {some(frame.columns[totals])}"
+        return _without_totals(pd.DataFrame(values.T, index=labels, columns=names, copy=False), how)
+    genes = labels or [f"G{k + 1}" for k in range(values.shape[1])]
+    return _without_totals(pd.DataFrame(values, index=names, columns=genes, copy=False), how)
+
+
+def _without_totals(frame: pd.DataFrame, how: str) -> tuple[pd.DataFrame, str]:
+    """Spreadsheets end with sums, and HTSeq and STAR add lines such as __no_feature."""
+    samples, genes = (np.array([bool(_TOTAL.fullmatch(str(name))) for name in axis]) for axis in frame.axes)
+    if samples.any() or genes.any():
+        how += f"; left out as totals: {some([*frame.index[samples], *frame.columns[genes]])}"
+        frame = frame.loc[~samples, ~genes]
     return frame, how
 
 
@@ -148,9 +173,10 @@ def _read_h5ad(path: FilePath) -> pd.DataFrame:
         raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
     if isinstance(stored.X, np.ndarray):
         return stored.to_df()
-    # Integer indices and a fill value of 0 keep the matrix sparse; pandas would fill floats with NaN.
-    matrix = stored.X.tocsc()
-    columns = [pd.arrays.SparseArray.from_spmatrix(matrix[:, [k]]) for k in range(matrix.shape[1])]
+    # DataFrame.sparse.from_spmatrix fills floats with NaN in some versions of pandas.
+    by_gene = stored.X.T.tocsr()
+    blocks = (by_gene[start : start + 256].toarray() for start in range(0, by_gene.shape[0], 256))
+    columns = [pd.arrays.SparseArray(gene, fill_value=0) for block in blocks for gene in block]
     return pd.DataFrame(dict(enumerate(columns)), index=stored.obs_names).set_axis(stored.var_names, axis=1)
 
 
@@ -158,7 +184,7 @@ def _chosen_samples(frame: pd.DataFrame, samples: Samples, path: FilePath) -> pd
     if samples is None and not frame.index.is_unique:
         repeated = frame.index.duplicated(keep=False)
         raise InputError(
-            f"{path}: sample names repeat from sample {repeated.argmax() + 1} on "
+            f"{path}: sample names repeat "
             f"({some(frame.index[repeated].unique(), 3)}), "
             'so these may be copies or derived values. Set samples (--samples) to "all" if they are replicates, or to '
             "the number of leading samples to keep."
@@ -174,7 +200,8 @@ def _chosen_samples(frame: pd.DataFrame, samples: Samples, path: FilePath) -> pd
     return frame[frame.index.isin(wanted)]
 
 
-def _report(frame: pd.DataFrame, how: str) -> pd.DataFrame:
+def _report(frame: pd.DataFrame, how: str, path: FilePath) -> pd.DataFrame:
+    frame.attrs["file"] = str(existing(path).resolve())
     frame.attrs["read"] = (
         f"{frame.shape[1]:,} genes x {len(frame):,} samples ({how})\n"
         f"  genes: {some(frame.columns, 3)}\n  samples: {some(frame.index, 3)}"
@@ -224,4 +251,4 @@ def read_expression(
         if not (table.has_header or (_has_header(table) if header is None else header)):
             table = table.headerless()
         frame, how = _from_table(table, genes_in, known, decimal, na_values, drop_columns)
-    return _report(_chosen_samples(frame, samples, path), how)
+    return _report(_chosen_samples(frame, samples, path), how, path)

@@ -1,8 +1,8 @@
 """Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError, check_choice, check_range
-from grnbridge.io.atomic import FilePath
+from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.edge_tables import P_VALUE, PROBABILITY, EdgeTable, as_edge_table, read_edge_table
 from grnbridge.io.names import explain_mismatch, log
@@ -27,10 +27,14 @@ class Prior:
     """
 
     edges: pd.DataFrame
+    file: str | None = None
 
     @cached_property
     def genes(self) -> pd.Index:
         return pd.Index(pd.unique(pd.concat([self.edges["source"], self.edges["target"]])))
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{self}</b></p>{self.edges.head(10).to_html(border=0)}"
 
     def __repr__(self) -> str:
         supported = int((self.edges["belief"] > UNKNOWN).sum())
@@ -49,7 +53,7 @@ def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> str:
             return "evidence"
     elif not values.all() or np.isin(values, 1).all():
         zeros, halves = (values == 0).mean(), (values == UNKNOWN).mean()
-        if zeros >= 0.5 and halves < 0.1:
+        if zeros >= 0.5 and halves < 0.25:
             return "evidence"
         if halves >= 0.5:
             return "probability"
@@ -134,7 +138,7 @@ def read_prior(
         For an edge list with several numeric columns, the one to use.
     """
     table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
-    return _interpret(table, kind, str(path))
+    return replace(_interpret(table, kind, str(path)), file=str(existing(path).resolve()))
 
 
 def make_prior(
@@ -195,12 +199,12 @@ class Beliefs(NamedTuple):
         return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]], self.sign[order[first]])
 
 
-def match_prior(prior: Prior, data: Dataset, samples: object = ()) -> Beliefs:
+def match_prior(prior: Prior, data: Dataset, samples: Iterable[object] = ()) -> Beliefs:
     source, target = (data.genes.get_indexer(prior.edges[end]) for end in ("source", "target"))
     measured = (source >= 0) & (target >= 0)
     if len(source) and not measured.any():
         ends = prior.edges["source" if (source < 0).all() else "target"]
-        raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")  # type: ignore[arg-type]
+        raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")
     usable = measured & (np.minimum(source, target) < data.n_regulators)
     if len(source) and not usable.any():
         raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")

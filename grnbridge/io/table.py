@@ -12,6 +12,7 @@ from grnbridge.errors import InputError, check_choice
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "NaN", "nan")
 _NUMBER = r"[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
+_AMBIGUOUS = 'may hold a decimal or a thousands mark. Set decimal (--decimal) to "," or ".".'
 _NUMBER_PATTERN = re.compile(_NUMBER)
 
 
@@ -50,6 +51,10 @@ class Table:
     genes_in: str | None = None
     """Set where the format settles it."""
 
+    @property
+    def is_plain_text(self) -> bool:
+        return not self.path.lower().endswith((".xlsx", ".parquet", ".rds"))
+
     def error(self, message: str) -> InputError:
         return InputError(f"{self.path}: {message}")
 
@@ -72,12 +77,13 @@ class Table:
         return names
 
     def is_text(self, column: int) -> bool:
-        """Whether most cells that are present hold something other than a number."""
-        if not len(self.columns[column]) or is_number(str(self.columns[column][0].as_py()).strip()):
+        """Whether a column holds names or notes, and not numbers with the odd mistake."""
+        head = [str(cell).strip() for cell in self.columns[column][:8].to_pylist()]
+        if all(map(is_value, head)) and any(map(is_number, head)):
             return False
         cells = self.text(column)
         present = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING))))
-        return len(present) > 0 and _matches(present, _NUMBER).mean() < 0.1
+        return len(present) > 0 and _matches(present, _NUMBER).mean() <= 0.5
 
     def numbers(
         self, columns: Sequence[int], decimal: str | None = None, na_values: Sequence[str] = (), way_out: str = ""
@@ -101,6 +107,12 @@ class Table:
             values = np.require(text.cast(pa.float64()).to_numpy(), requirements="W")
             return values.reshape(len(columns), height)
 
+        if not typed and decimal is None:
+            # Counts such as 523 and 1.234, as some countries write them.
+            head = cells[:2000]
+            grouped, small = _matches(head, r"[1-9]\d{0,2}(\.\d{3})+"), _matches(head, r"\d{1,3}")
+            if grouped.any() and small.any() and (grouped | small).all():
+                raise fail(grouped, _AMBIGUOUS)
         if typed or (decimal != "," and not na_values):
             try:
                 return converted(cells)
@@ -113,9 +125,13 @@ class Table:
             raise fail(words, f"is not a number. {way_out}".strip())
         commas = pc.match_substring(text, ",").fill_null(False).to_numpy()
         if decimal is None and commas.any():
-            if _matches(text, _grouped(",", "."))[commas].all() or pc.any(pc.match_substring(text, ".")).as_py():
-                raise fail(commas, 'may hold a decimal or a thousands mark. Set decimal (--decimal) to "," or ".".')
-            decimal = ","
+            points = pc.match_substring(text, ".").fill_null(False).to_numpy()
+            if (commas & points).any():
+                decimal = "." if _matches(text, r".*,.*\..*").any() else ","
+            elif points.any() or _matches(text, _grouped(",", "."))[commas].all():
+                raise fail(commas, _AMBIGUOUS)
+            else:
+                decimal = ","
         mark, point = (".", ",") if decimal == "," else (",", ".")
         ungrouped = rf"[+-]?((\d+[{point}]?\d*|[{point}]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
         if (malformed := present & ~_matches(text, f"{ungrouped}|{_grouped(mark, point)}")).any():

@@ -51,7 +51,7 @@ def _dialect(lines: list[str]) -> tuple[str, int]:
     for separator in "\t;| " if decimal_commas else "\t;,| ":
         widths = Counter(len(_fields(line, separator)) for line in reversed(lines))
         width = widths.most_common(1)[0][0]
-        if width > 1 and 2 * widths[1] <= len(lines):
+        if width > 1 and 2 * widths[1] + (separator == " ") <= len(lines):
             return separator, width
     return "\t", 1
 
@@ -77,8 +77,9 @@ def _assemble(path: FilePath, first: list[str], columns: list[pa.ChunkedArray], 
         columns.pop()
     while len(first) > 1 and not first[-1] and len(first) >= len(columns):
         first = first[:-1]
-    while len(columns) == len(first) > 1 and not first[0] and blank(columns[0]):
-        first, columns = first[1:], columns[1:]
+    if len(first) == len(columns) > 1:
+        used = [k for k, name in enumerate(first) if name or not blank(columns[k])]
+        first, columns = [first[k] for k in used], [columns[k] for k in used]
     if len(first) == len(columns) - 1:
         return Table(str(path), ["", *first], columns, lines, has_header=True)
     if len(first) != len(columns):
@@ -171,14 +172,18 @@ def _excel_table(path: FilePath, sheet: str | None) -> Table:
 
     try:
         book = CalamineWorkbook.from_path(existing(path))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in book.sheet_names
+            if sheet in (None, name)
+        }
     except CalamineError as error:
         raise InputError(f"{path}: not a readable workbook: {error}") from None
     filled = [found for found in sheets.values() if found.height]
     if len(filled) != 1:
         raise InputError(f"{path}: choose a sheet with data by setting sheet (--sheet): {some(book.sheet_names)}.")
     numbered: Iterable[tuple[int, list]] = enumerate(filled[0].to_python(skip_empty_area=False), 1)
-    cells = {line: row for line, row in numbered if any(cell != "" for cell in row) and not _is_comment(str(row[0]))}
+    cells = {line: row for line, row in numbered if sum(cell != "" for cell in row) > _is_comment(str(row[0]))}
     if not cells:
         raise InputError(f"{path}: the sheet holds no table.")
     width = filled[0].end[1] + 1 if filled[0].end else 1

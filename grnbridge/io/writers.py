@@ -8,14 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from grnbridge.errors import InputError
 from grnbridge.runtime.tasks import run, spans
 
-_COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-
-
-def format_of(path: Path) -> str:
-    """The suffix that names the format, under any compression suffix."""
-    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSION else path).suffix.lower()
+COMPRESSION = {".gz": "gzip", ".bz2": "bz2"}
 
 
 def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -26,8 +22,7 @@ def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring_regex(cells, risky, r"'\1")
 
 
-def write_delimited(frame: pd.DataFrame, path: Path) -> None:
-    separator = "," if format_of(path) == ".csv" else "\t"
+def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> None:
     table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
     is_text = [pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in table.schema.types]
     columns = [_inert(column) if text else column for column, text in zip(table.columns, is_text, strict=True)]
@@ -47,8 +42,19 @@ def write_delimited(frame: pd.DataFrame, path: Path) -> None:
         return sink.getvalue()
 
     blocks = spans(0, len(frame), 2**19 // frame.shape[1])
-    with pa.output_stream(path, compression=_COMPRESSION.get(path.suffix.lower())) as stream:
+    with pa.output_stream(path, compression=COMPRESSION.get(path.suffix.lower())) as stream:
         stream.write((separator.join(table.column_names) + "\n").encode())
         tasks = (partial(render, rows) for rows in blocks)
         for text in run(tasks, len(blocks), "Writing", quick=len(blocks) < 2):
             stream.write(text)
+
+
+def write_excel(frame: pd.DataFrame, path: Path) -> None:
+    """Names go into text cells, so Excel makes neither formulas nor dates of them."""
+    if len(frame) >= 2**20:
+        raise InputError(f"A worksheet holds {2**20 - 1:,} edges, not {len(frame):,}. Keep fewer with top (--top).")
+    options = {"strings_to_formulas": False, "strings_to_urls": False}
+    with path.open("wb") as stream:
+        frame.to_excel(
+            stream, index=False, freeze_panes=(1, 0), engine="xlsxwriter", engine_kwargs={"options": options}
+        )

@@ -10,7 +10,7 @@ from grnbridge.measures.correlation import gram_seconds, gram_tile, pearson, sta
 from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, sliced, to_matrix
 from grnbridge.runtime.jit import kernel, summing_kernel
 from grnbridge.runtime.linalg import EPSILON, cross_product, inverse_cholesky, invert_in_place, multiply, pseudo_inverse
-from grnbridge.runtime.tasks import run_all, spans
+from grnbridge.runtime.tasks import interruptible, run_all, spans
 
 Shrinkage = float | str
 
@@ -77,10 +77,10 @@ def precision(similarity: np.ndarray, intensity: float) -> np.ndarray:
         invert_in_place(similarity)
         return similarity
     require_matrix(size, size, 4)
-    ((values, vectors),) = run_all([partial(np.linalg.eigh, similarity)], quick=size < 500)
+    values, vectors = interruptible(partial(np.linalg.eigh, similarity), quick=size < 500)
     kept = values > size * EPSILON * values[-1]
     root = vectors[:, kept] / np.sqrt(values[kept])
-    return root @ root.T
+    return multiply(root, root.T)
 
 
 @kernel
@@ -148,7 +148,7 @@ def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
         factor = woodbury_factor(unit, gram, intensity)
         diagonal, fill_tile = 1 - np.einsum("ij,ij->i", factor, factor), gram_tile
     else:
-        vectors, values, _ = np.linalg.svd(unit, full_matrices=False)
+        vectors, values, _ = interruptible(partial(np.linalg.svd, unit, full_matrices=False), quick=unit.size < 2**18)
         kept = values**2 > data.n_genes * EPSILON * values[0] ** 2
         factor = np.ascontiguousarray(vectors[:, kept] / values[kept])
         diagonal, fill_tile = np.einsum("ij,ij->i", factor, factor), _negated_gram_tile

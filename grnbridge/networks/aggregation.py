@@ -26,13 +26,11 @@ def aggregate(networks: Sequence[object], weights: Sequence[float] | None = None
     genes = pd.Index(list(dict.fromkeys(gene for member in members for gene in member.genes)))
     genes = genes[name_order(genes)]
 
-    def ordered_pairs(edges: pd.DataFrame) -> pd.DataFrame:
-        source, target = genes.get_indexer(edges["source"]), genes.get_indexer(edges["target"])
-        forward = edges[["score", "sign"]].set_axis(source * len(genes) + target)
-        both = pd.concat([forward, forward.set_axis(target * len(genes) + source)[~edges["directed"].to_numpy()]])
-        return both.sort_values("score", ascending=False, kind="stable").groupby(level=0).first()
+    def ordered_pairs(arrows: pd.DataFrame) -> pd.DataFrame:
+        keys = genes.get_indexer(arrows["source"]) * len(genes) + genes.get_indexer(arrows["target"])
+        return arrows[["score", "sign"]].groupby(keys).first()
 
-    tables = [ordered_pairs(member.edges) for member in members]
+    tables = [ordered_pairs(member.arrows()) for member in members]
     keys = pd.Index(np.unique(np.concatenate([table.index for table in tables])))
     score, sign = pd.Series(0.0, keys), pd.Series(0.0, keys)
     for table, share in zip(tables, shares / shares.sum(), strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from grnbridge.io.dataset import Dataset
 from grnbridge.measures.tiles import Tiles, reduce_tiles
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.memory import require_memory
+from grnbridge.runtime.tasks import interruptible
 
 Rescore = Callable[[np.ndarray, slice, slice], np.ndarray]
 POSITIVE = float(np.finfo(float).tiny)
@@ -64,7 +66,7 @@ def best(edges: Edges, top: int | None, data: Dataset) -> Edges:
 
 def ranked(edges: Edges, data: Dataset) -> Edges:
     """Best first, and ties in name order."""
-    order = np.argsort(-edges.score)
+    order = interruptible(partial(np.argsort, -edges.score), quick=len(edges) < 2**22)
     scores = edges.score[order]
     same = scores[1:] == scores[:-1]
     if same.any():

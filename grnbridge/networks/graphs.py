@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError, some
@@ -53,8 +52,6 @@ def shd(first: object, second: object) -> int:
     """The structural Hamming distance: the pairs that are linked or directed differently, matched by name."""
 
     def arrows(graph: object) -> set[tuple[str, str]]:
-        edges = as_network(graph).edges
-        ends = edges[["source", "target"]].to_numpy()
-        return set(map(tuple, np.concatenate([ends, ends[~edges["directed"].to_numpy(), ::-1]])))
+        return set(map(tuple, as_network(graph).arrows()[["source", "target"]].to_numpy()))
 
     return len(set(map(frozenset, arrows(first) ^ arrows(second))))

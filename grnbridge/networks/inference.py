@@ -19,22 +19,27 @@ from grnbridge.networks import prior_support
 from grnbridge.networks.bagging import pool, resampled_fits
 from grnbridge.networks.edges import Edges, best, ranked
 from grnbridge.networks.network import Network
-from grnbridge.networks.table import DEFAULT_METHOD, resolve
+from grnbridge.networks.table import DEFAULT_METHOD, Method, resolve
 from grnbridge.runtime.tasks import execution
 
 _DISTANCE_SUBSAMPLE = 0.8
 
 
-def _weigh_prior(settings: dict[str, Any], data: Dataset, full_weight: float) -> dict[str, float]:
+def _weigh_prior(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:
     """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
     if settings.get("prior_weight", "auto") != "auto":
         check_range('prior_weight, unless it is "auto",', settings["prior_weight"])
     if settings.get("prior") is None:
         return {}
+    sources = settings["prior"].source
+    if method.ordered_pairs and len(sources) and sources.min() >= data.n_regulators:
+        raise InputError(
+            "No edge of the prior starts at a regulator: check its orientation (regulators_in, or its columns)."
+        )
     if settings["prior_weight"] != "auto":
         return {"prior_weight": float(settings["prior_weight"])}
     z = prior_support.support_z(data, settings["prior"])
-    settings["prior_weight"] = weight = full_weight * prior_support.trust(z)
+    settings["prior_weight"] = weight = method.full_prior_weight * prior_support.trust(z)
     log.info(f"Prior weight {weight:.2f}: the data fit it {z:.1f} standard deviations better than shuffled copies")
     if not weight:
         message = (
@@ -128,6 +133,8 @@ def infer(
     data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates)
     if settings.get("prior") is not None:
         settings["prior"] = make_prior(settings["prior"])
+    origins = getattr(x, "attrs", {}).get("file"), getattr(settings.get("prior"), "file", None)
+    inputs = tuple(filter(None, origins))
     record = settings | {
         "top": top,
         "bootstraps": n_runs,
@@ -136,9 +143,11 @@ def infer(
         "duplicates": duplicates,
     }
     if settings.get("prior") is not None:
-        settings["prior"] = match_prior(settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else ())
+        settings["prior"] = match_prior(
+            settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else getattr(x, "obs_names", ())
+        )
     with execution(threads, progress):
-        weighed = _weigh_prior(settings, data, entry.full_prior_weight)
+        weighed = _weigh_prior(settings, data, entry)
         if n_runs:
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
@@ -164,4 +173,5 @@ def infer(
         version=__version__,
         separating_sets=details.pop("separating_sets", None),
         details=details,
+        inputs=inputs,
     )

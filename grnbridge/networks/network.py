@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError
-from grnbridge.io.atomic import FilePath, replacing
-from grnbridge.io.edge_tables import WRITTEN_COLUMNS, EdgeTable, as_edge_table, read_edge_table
+from grnbridge.io import network_files
+from grnbridge.io.atomic import FilePath, check_output
+from grnbridge.io.edge_tables import SCENIC_COLUMNS, WRITTEN_COLUMNS, EdgeTable, as_edge_table, read_edge_table
 from grnbridge.io.names import as_names
 from grnbridge.runtime.memory import require_memory
 
@@ -34,6 +36,8 @@ class Network:
         From PC with `separating_sets=True`: (x, y) -> the genes that separated them, for orders from 1.
     absent : DataFrame, optional
         For a gold standard that lists its non-edges: those pairs.
+    inputs : tuple of str
+        The files that it came from, which `write` refuses to replace.
     """
 
     edges: pd.DataFrame
@@ -46,6 +50,7 @@ class Network:
     details: dict[str, Any] = field(default_factory=dict)
     separating_sets: dict[tuple[str, str], tuple[str, ...]] | None = None
     absent: pd.DataFrame | None = None
+    inputs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if list(self.edges.columns[:5]) != WRITTEN_COLUMNS:
@@ -119,13 +124,43 @@ class Network:
         matrix[source, target] = cells
         return pd.DataFrame(matrix, index=genes, columns=genes, copy=False)
 
-    def write(self, path: FilePath) -> None:
-        """Write the edges as a table."""
-        from grnbridge.io.r_files import write_rds
-        from grnbridge.io.writers import write_delimited
+    def arrows(self, both_ways: bool = False) -> pd.DataFrame:
+        """The edges, best first, with each undirected one (or every one) also listed the other way round."""
+        back = self.edges[~self.edges["directed"] | both_ways].rename(columns={"source": "target", "target": "source"})
+        return pd.concat([self.edges, back]).sort_index(kind="stable").reset_index(drop=True)
 
-        with replacing(path) as draft:
-            (write_rds if draft.suffix == ".rds" else write_delimited)(self.edges, Path(draft))
+    def to_networkx(self) -> Any:
+        """A Graph if no edge is directed; else a DiGraph, in which an undirected edge points both ways."""
+        import networkx as nx
+
+        directed = self.edges["directed"].any()
+        graph = (nx.DiGraph if directed else nx.Graph)(method=self.method)
+        graph.add_nodes_from(self.genes)
+        rows = (self.arrows() if directed else self.edges).to_dict("records")
+        graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in rows)
+        return graph
+
+    def to_scenic(self) -> pd.DataFrame:
+        """The table of TF, target and importance that pySCENIC takes."""
+        return self.arrows()[["source", "target", "score"]].set_axis(SCENIC_COLUMNS, axis=1)
+
+    def write(self, path: FilePath, format: str | None = None) -> None:
+        """Write the network, in the format that the suffix names unless one is given.
+
+        tsv, csv, xlsx, rds, parquet and graphml read back whole; sif and scenic are exports.
+        """
+        chosen = network_files.choose_format(path, format)
+        check_output(path, self.inputs)
+        network_files.write_network(self.to_scenic() if chosen == "scenic" else self.edges, self.record(), path, chosen)
+
+    def plot(self, gene: str | None = None, top: int | None = None, ax: Any = None) -> Any:
+        """Draw the best edges, or one gene's neighbourhood."""
+        from grnbridge.plots.figures import plot_network
+
+        return plot_network(self, gene, top, ax)
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(self._summary())}</b></p>{self.edges.head(10).to_html(border=0)}"
 
 
 def _genes_of(edges: pd.DataFrame) -> tuple[str, ...]:
@@ -174,4 +209,9 @@ def read_network(
     A matrix has its regulators in columns, unless `regulators_in="rows"`. In a list of 0s and 1s, the 0s are
     known non-edges, and `evaluate` scores only the listed pairs.
     """
-    return _from_table(read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet))
+    if Path(path).suffix.lower() == ".graphml":
+        stored, record = network_files.read_graphml(path)
+        return Network.from_record(stored, record) if record else Network.from_networkx(stored)
+    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
+    record = None if column else network_files.read_record(path)
+    return Network.from_record(table.edges, record) if record else _from_table(table)

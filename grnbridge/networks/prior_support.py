@@ -10,7 +10,7 @@ from grnbridge.networks.edges import Edges
 from grnbridge.runtime.jit import kernel
 
 _SHUFFLES = 100
-# In a large prior, an excess of a few percent is significant and yet comes from overlaps between its target sets.
+# In a large prior even an excess of a few percent is significant, and is still no reason to trust it.
 _LEAST_SPREAD = 0.06
 _MOST_PAIRS, _MOST_SAMPLES = 20_000, 500
 # Trust rises from none to full between these distances from the shuffled priors, in standard deviations.
@@ -38,6 +38,9 @@ def support_z(data: Dataset, prior: Beliefs) -> float:
     from scipy.sparse import csr_array
 
     random = np.random.default_rng(0)
+    if (prior.source < data.n_regulators).any():
+        # Pairs that end at a regulator have too few possible targets to compare with the others.
+        prior = Beliefs(*(column[prior.source < data.n_regulators] for column in prior))
     # A prior that only doubts is borne out if its pairs are less related than others.
     side = 1 if (prior.belief > UNKNOWN).any() else -1
     lean = side * (prior.belief - UNKNOWN)

@@ -64,8 +64,7 @@ def _data_frame(frame: pd.DataFrame, attributes: dict[str, Any]) -> Any:
 
 def _graph(network: Network) -> Any:
     edges = network.edges
-    both_ways = ~edges["directed"] & edges["directed"].any()
-    arrows = pd.concat([edges, edges[both_ways].rename(columns={"source": "target", "target": "source"})])
+    arrows = network.arrows() if edges["directed"].any() else edges
     weights = (arrows["score"] * np.where(arrows["sign"] < 0, -1, 1)).to_numpy()
     parts = [_strings(network.genes), _strings(arrows["source"]), _strings(arrows["target"]), weights]
     return invoke("as_graph", _list([*parts, bool(edges["directed"].any())]))[0]

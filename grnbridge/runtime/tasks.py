@@ -123,7 +123,8 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
     threads = thread_count()
     inner = Execution(inside_task=True)
     pending: deque[Future[Any]] = deque()
-    with one_blas_thread, ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    with one_blas_thread:
         try:
             for task in tasks:
                 pending.append(pool.submit(_inside, inner, task))
@@ -133,7 +134,8 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
                 yield pending.popleft().result()
         finally:
             inner.stop[0] = 1
-            pool.shutdown(cancel_futures=True)
+            # After an interruption, a task that cannot poll the flag is left to end by itself.
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run(tasks: Iterable[Task], count: int, label: str | None = None, *, quick: bool = False) -> Iterator[Any]:
@@ -152,6 +154,11 @@ def run(tasks: Iterable[Task], count: int, label: str | None = None, *, quick: b
 def run_all(tasks: Iterable[Task], label: str | None = None, *, quick: bool = False) -> list[Any]:
     listed = list(tasks)
     return list(run(listed, len(listed), label, quick=quick))
+
+
+def interruptible(task: Task, quick: bool) -> Any:
+    """One long library call, made where Ctrl-C need not wait for it."""
+    return run_all([task], quick=quick)[0]
 
 
 def spans(start: int, stop: int, size: int) -> list[slice]:

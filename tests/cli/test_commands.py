@@ -1,6 +1,11 @@
 import json
+import signal
+import subprocess
+import sys
+import time
 
 import pandas as pd
+import pytest
 
 import grnbridge as gb
 
@@ -27,3 +32,44 @@ def test_simulate_keeps_existing_files(cli, write):
     mine = write("mine", "expression.tsv")
     assert cli("simulate", "-o", ".")[0] == 1
     assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("infer nothing.tsv", "no such file"),
+        ("infer simulation/gold.tsv", "no expression table"),
+        ("infer simulation/expression.tsv -o simulation/../simulation/expression.tsv", "is an input"),
+        ("infer simulation/expression.tsv -o nowhere/net.tsv", "does not exist"),
+        ("infer simulation/expression.tsv -o net.pdf", "suffix"),
+        ("infer simulation/expression.tsv --method ggm --prior simulation/gold.tsv", "no option prior"),
+        ("infer simulation/expression.tsv --method clr --option bins=many", "bins must be"),
+        ("infer simulation/expression.tsv --option colour=1", "no option colour"),
+        ("infer simulation/expression.tsv --reliability 0.5", "one reliability for each prior"),
+        ("report simulation/gold.tsv -o simulation/gold.tsv", "is an input"),
+        ("evaluate simulation/gold.tsv simulation/gold.tsv --top 0", "top must be"),
+    ],
+)
+def test_a_mistake_gets_a_message(cli, arguments, message):
+    cli("simulate", "--genes", 8, "--samples", 20)
+    code, printed = cli(*arguments.split())
+    assert code == 1
+    assert message in printed
+
+
+@pytest.mark.parametrize("method", ["--method relevance --measure hhg", "--method pc --threshold 0.00001"])
+def test_ctrl_c_ends_a_run_of_hours_and_leaves_no_output(cli, tmp_path, method):
+    cli("simulate", "--genes", 400, "--samples", 3000)
+    command = [sys.executable, "-m", "grnbridge", "infer", "simulation/expression.tsv", *method.split()]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        try:
+            process.stderr.readline()
+            time.sleep(2)
+            process.send_signal(signal.SIGINT)
+            printed = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, "Traceback" in printed) == (130, False)
+    assert [path.name for path in tmp_path.iterdir()] == ["simulation"]

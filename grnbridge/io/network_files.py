@@ -1,0 +1,125 @@
+"""A network's edges and record in each file format.
+
+Parquet and GraphML hold the record themselves. Beside a plain table it goes into NAME.meta.json, so that
+the table stays one that any program reads.
+"""
+
+import json
+import warnings
+import zlib
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.io.atomic import FilePath, existing, replacing
+from grnbridge.io.r_files import write_rds
+from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
+
+Record = dict[str, Any]
+FORMATS = ("tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic")
+_KEY = "grnbridge"
+
+
+def choose_format(path: FilePath, format: str | None = None) -> str:
+    file = Path(path)
+    compressed = file.suffix.lower() in COMPRESSION
+    suffix = (file.with_suffix("") if compressed else file).suffix.lower().removeprefix(".")
+    chosen = format or {"": "tsv", "txt": "tsv", "tab": "tsv"}.get(suffix, suffix)
+    check_choice(f"The format or suffix of {path}", chosen, ("tsv", "csv", "scenic") if compressed else FORMATS)
+    return chosen
+
+
+def record_file(path: FilePath) -> Path:
+    return Path(f"{path}.meta.json").expanduser()
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as stream:
+        while block := stream.read(2**22):
+            total = zlib.crc32(block, total)
+    return total
+
+
+def _write_parquet(edges: pd.DataFrame, record: Record, path: Path) -> None:
+    from pyarrow.parquet import write_table
+
+    table = pa.Table.from_pandas(edges, preserve_index=False)
+    write_table(table.replace_schema_metadata({_KEY: json.dumps(record)}), path, use_dictionary=["source", "target"])
+
+
+def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
+    import networkx as nx
+
+    graph = nx.DiGraph(**{_KEY: json.dumps(record | {"columns": list(edges.columns)})})
+    graph.add_nodes_from(record["genes"])
+    graph.add_edges_from(
+        (row.pop("source"), row.pop("target"), row | {"rank": rank})
+        for rank, row in enumerate(edges.to_dict("records"), 1)
+    )
+    nx.write_graphml(graph, path, named_key_ids=True)
+
+
+def read_graphml(path: FilePath) -> tuple[Any, Record | None]:
+    """Our own file gives its edges and record; any other gives a NetworkX graph and None."""
+    import networkx as nx
+
+    try:
+        graph = nx.read_graphml(existing(path))
+    except (SyntaxError, nx.NetworkXError) as error:
+        raise InputError(f"{path}: not a readable GraphML file: {error}") from None
+    if _KEY not in graph.graph:
+        return graph, None
+    record = json.loads(graph.graph[_KEY])
+    return nx.to_pandas_edgelist(graph).reindex(columns=[*record["columns"], "rank"]).sort_values("rank").drop(
+        columns="rank"
+    ), record
+
+
+def _write_sif(edges: pd.DataFrame, path: Path) -> None:
+    if broken := [
+        name for name in pd.unique(edges[["source", "target"]].to_numpy().ravel()) if set(name) & set("\t\r\n")
+    ]:
+        raise InputError(f"SIF cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
+    kinds = edges["sign"].map({1: "activates", -1: "represses", 0: "regulates"}).where(edges["directed"], "associates")
+    path.write_text("".join(map("{}\t{}\t{}\n".format, edges["source"], kinds, edges["target"])), encoding="utf-8")
+
+
+def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: str) -> None:
+    with replacing(path) as draft:
+        if format == "parquet":
+            _write_parquet(edges, record, draft)
+        elif format == "graphml":
+            _write_graphml(edges, record, draft)
+        elif format == "sif":
+            _write_sif(edges, draft)
+        elif format == "rds":
+            write_rds(edges, draft)
+        elif format == "xlsx":
+            write_excel(edges, draft)
+        else:
+            write_delimited(edges, draft, "," if format == "csv" or ".csv" in Path(path).suffixes else "\t")
+        if format in ("tsv", "csv", "rds", "xlsx"):
+            with replacing(record_file(path)) as beside:
+                beside.write_text(json.dumps(record | {"crc32": _checksum(draft)}), encoding="utf-8")
+
+
+def read_record(path: FilePath) -> Record | None:
+    if Path(path).suffix.lower() == ".parquet":
+        from pyarrow.parquet import read_schema
+
+        return json.loads((read_schema(existing(path)).metadata or {}).get(_KEY.encode(), "null"))
+    beside = record_file(path)
+    if not beside.is_file():
+        return None
+    try:
+        record = json.loads(beside.read_bytes())
+        if record["crc32"] == _checksum(existing(path)):
+            return record
+    except (ValueError, KeyError, TypeError):
+        pass
+    warnings.warn(f"{beside} does not describe {path} as it is now, so the table is read without it.", DataWarning, 3)
+    return None

@@ -1,0 +1,146 @@
+import bz2
+import gzip
+import lzma
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import grnbridge as gb
+
+GENES = ["007", "HLA-A", "NA", "SEPT2", "7157"]
+CLEAN = pd.DataFrame(np.arange(20).reshape(4, 5) * 1.25 - 3, list("abcd"), GENES)
+TSV = CLEAN.T.to_csv(sep="\t", index_label="gene")
+SPACED = TSV.replace("\t", " ")
+ROWS = TSV.splitlines(keepends=True)[1:]
+
+FORMS = {
+    "tabs": TSV,
+    "commas": TSV.replace("\t", ","),
+    "commas and spaces": TSV.replace("\t", ", "),
+    "semicolons and decimal commas": TSV.replace("\t", ";").replace(".", ","),
+    "tabs and decimal commas": TSV.replace(".", ","),
+    "spaces": SPACED,
+    "spaces and decimal commas": SPACED.replace(".", ","),
+    "aligned": CLEAN.T.to_string(),
+    "CRLF": TSV.replace("\n", "\r\n"),
+    "bare CR": TSV.replace("\n", "\r"),
+    "byte-order mark": "\ufeff" + TSV,
+    "title, comments and empty lines": "Expression, batch 2\n\n# made by hand\n"
+    + TSV.replace("\nNA", "\n\n\t\t\t\t\n# x\nNA")
+    + "\n\n",
+    "padded title": "My study,,,,\n,,,,\n" + TSV.replace("\t", ","),
+    "title above spaces": "Expression of genes\n" + SPACED,
+    "header as a comment": "#" + TSV,
+    "R's short header": TSV.removeprefix("gene\t"),
+    "quoted": CLEAN.T.to_csv(quoting=2),
+    "trailing separators": TSV.replace("\n", "\t\n"),
+    "samples in rows": CLEAN.to_csv(index_label="sample"),
+    "annotation": CLEAN.T.assign(Length=900, Chr="X", Symbol="s").to_csv(index_label="Geneid"),
+    "names last": CLEAN.T.assign(gene=GENES).to_csv(index=False),
+    "an empty column and a total": TSV.replace("\t", "\t\t") + "Total\t\t1\t\t2\t\t3\t\t4\n",
+    "HTSeq totals": TSV + "__no_feature\t1\t2\t3\t4\n",
+    "series matrix": '!Series_title\t"t"\n!series_matrix_table_begin\n' + TSV + "!series_matrix_table_end\n",
+    "SOFT data set": "^DATASET = GDS1\n#a = x\n!dataset_table_begin\nID_REF\tIDENTIFIER\ta\tb\tc\td\n"
+    + "".join(row.replace("\t", "\tname\t", 1) for row in ROWS)
+    + "!dataset_table_end\n",
+    "SOFT family": "".join(
+        f"^SAMPLE = {name}\n!sample_table_begin\n"
+        + values.rename("VALUE").to_csv(sep="\t", index_label="ID_REF")
+        + "!sample_table_end\n"
+        for name, values in CLEAN.iterrows()
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_text_as_people_save_it(write, form):
+    pd.testing.assert_frame_equal(gb.read_expression(write(FORMS[form])), CLEAN)
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)])
+def test_compression(write, suffix, pack):
+    pd.testing.assert_frame_equal(gb.read_expression(write(pack(TSV.encode()), f"x[1].tsv.{suffix}")), CLEAN)
+    with pytest.raises(gb.InputError, match="cannot be read"):
+        gb.read_expression(write(pack(TSV.encode())[:-20], f"cut.tsv.{suffix}"))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_binary_formats(tmp_path):
+    import anndata
+
+    CLEAN.T.to_excel(tmp_path / "x.xlsx", startrow=2, startcol=1)
+    CLEAN.T.to_parquet(tmp_path / "x.parquet")
+    CLEAN.T.to_csv(tmp_path / "x.zip")
+    anndata.AnnData(CLEAN).write_h5ad(tmp_path / "dense.h5ad")
+    anndata.AnnData(sparse.csr_matrix(CLEAN), pd.DataFrame(index=CLEAN.index), pd.DataFrame(index=GENES)).write_h5ad(
+        tmp_path / "sparse.h5ad"
+    )
+    for file in tmp_path.iterdir():
+        pd.testing.assert_frame_equal(
+            gb.infer(gb.read_expression(file), "relevance").edges, gb.infer(CLEAN, "relevance").edges
+        )
+
+
+@pytest.mark.parametrize("first", [{}, {"Time": [0, 50, 0, 50]}, {"": [1, 2, 3, 4]}])
+def test_dream_files_have_genes_in_columns(write, first):
+    named = CLEAN.add_prefix("g").reset_index(drop=True)
+    read = gb.read_expression(write(pd.concat([pd.DataFrame(first), named], axis=1).to_csv(sep="\t", index=False)))
+    pd.testing.assert_frame_equal(read.reset_index(drop=True), named)
+
+
+def test_orientation_needs_evidence(write):
+    file = write(CLEAN.to_csv())
+    with pytest.raises(gb.InputError, match="genes_in"):
+        gb.read_expression(file)
+    for evidence in ({"genes_in": "columns"}, {"regulators": ["HLA-A"]}, {"prior": gb.make_prior([("7157", "x")])}):
+        pd.testing.assert_frame_equal(gb.read_expression(file, **evidence), CLEAN)
+    assert list(gb.read_expression(file, regulators=["b"]).columns) == list("abcd")
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options"),
+    [
+        (TSV.replace("-1.75", "oops"), r"line 3 \(HLA-A\), column 'a': 'oops'.*na_values", {"na_values": ["oops"]}),
+        ("gene\ta\tb\nx\t1,234\t5\ny\t7\t8\n", "decimal", {"decimal": "."}),
+        ("gene;a;b\nx;1.234;5\ny;7;8\n", "decimal", {"decimal": ","}),
+        ("".join(ROWS), "header", {"header": False, "genes_in": "rows"}),
+        (TSV.replace("\tb\t", "\ta\t"), "sample names repeat", {"samples": "all"}),
+        ("Foo\ta\tb\n11\t1\t2\n25\t3\t4\n37\t5\t6\n", "gene ids or counts", {"genes_in": "rows"}),
+        (TSV.replace("\t-1.75", ""), "line 3 has 4 fields", None),
+        (TSV.encode("utf-16"), "UTF-8", None),
+        ("\n\n", "no table", None),
+    ],
+)
+def test_an_unclear_file_is_refused_with_the_way_out(write, text, message, options):
+    with pytest.raises(gb.InputError, match=message):
+        gb.read_expression(write(text))
+    assert options is None or gb.read_expression(write(text), **options).size >= 4
+
+
+@pytest.mark.parametrize(
+    ("pattern", "outcome"),
+    [
+        ("greenfield2013_dream4/expression.tsv", "genes_in"),
+        ("greenfield2013_bsubtilis/expression.tsv.gz", (266, 4218)),
+        ("greenfield2013_ecoli/Y_*", "sample names repeat .TS_2_28"),
+        ("*/meta_data.tsv", "no expression table|not a number|genes_in|repeat"),
+        ("dream3/InSilicoSize50-*", (51, 50)),
+        ("dream4_size10/*knockouts.tsv", (10, 10)),
+        ("dream4_size10/*timeseries.tsv", (105, 10)),
+        ("dream4_multifactorial/insilico*", (100, 100)),
+        ("geo/GSE60450*", (12, 27179)),
+        ("geo/GSE19161*", (61, 658)),
+        ("geo/GSE99709*", "no data rows"),
+    ],
+)
+def test_raw_files(shared_data, pattern, outcome):
+    files = list((shared_data / "raw").glob(pattern))
+    assert files
+    for file in files:
+        if isinstance(outcome, tuple):
+            assert gb.read_expression(file).shape == outcome
+        else:
+            with pytest.raises(gb.InputError, match=outcome):
+                gb.read_expression(file)
