@@ -1,4 +1,4 @@
-"""Measure the accuracy of consensus on the panel, without and with priors, and print Markdown tables."""
+"""Measure the accuracy of consensus on the panel, without and with priors, and of mpdc; print Markdown tables."""
 
 import argparse
 import itertools
@@ -84,6 +84,45 @@ def priors(sets: dict[str, PanelSet], folder: Path) -> pd.DataFrame:
     return pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in runs.items()}).T
 
 
+def distance_measures(sets: dict[str, PanelSet]) -> pd.DataFrame:
+    methods = {
+        "dcor": ("relevance", {"measure": "dcor"}),
+        "ggm": ("ggm", {}),
+        "mpdc, unshrunk": ("mpdc", {"shrinkage": 0}),
+        "mpdc": ("mpdc", {}),
+        "pdcor, unshrunk": ("pdcor", {"shrinkage": 0}),
+        "pdcor": ("pdcor", {}),
+    }
+    simulations = {
+        "200 x 30": {"n_genes": 200, "n_samples": 30},
+        "200 x 100": {"n_genes": 200, "n_samples": 100},
+        "400 x 150, structural": {"n_genes": 400, "n_samples": 150, "model": "structural"},
+        **{
+            f"30 x 400, {links}": {"n_genes": 30, "n_samples": 400, "links": links}
+            for links in ("quadratic", "sigmoid", "sinusoidal")
+        },
+    }
+    rows = {
+        name: {
+            label: sets[name].score(sets[name].infer(method, **options)).aupr
+            for label, (method, options) in methods.items()
+        }
+        for name in ("ecoli", "bsubtilis", "yeast", "mdc_single_cell")
+    }
+    for name, settings in simulations.items():
+        sims = [gb.simulate(seed=seed, **settings) for seed in SEEDS]
+        rows[name] = {
+            label: np.mean(
+                [
+                    gb.evaluate(gb.infer(sim.expression, method, **options), sim.truth, directed=False).aupr
+                    for sim in sims
+                ]
+            )
+            for label, (method, options) in methods.items()
+        }
+    return pd.DataFrame(rows).T
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds panel/")
@@ -92,6 +131,7 @@ def main() -> None:
     sets = {name: panel_set(folder, name) for name in PEERS}
     print(markdown(without_prior(sets), 4))
     print(markdown(priors(sets, folder), 4))
+    print(markdown(distance_measures(sets), 4))
 
 
 if __name__ == "__main__":

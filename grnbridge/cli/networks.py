@@ -80,6 +80,8 @@ def infer(
     regulators_in: shared.RegulatorsIn = None,
     column: shared.Column = None,
     threads: Annotated[int | None, running("All cores by default.")] = None,
+    scheduler: Annotated[str | None, running("The address of a Dask scheduler.")] = None,
+    checkpoint: Annotated[Path | None, running("A folder for finished work, to resume from.")] = None,
     progress: Annotated[bool, running("Show progress bars.")] = True,
 ) -> None:
     """Infer a ranked network from an expression table."""
@@ -100,7 +102,7 @@ def infer(
         priors = [gb.read_prior(path, kind, **how) for path, kind in zip(files, cycle(kinds))]
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
-    with gb.execution(threads, progress):
+    with gb.execution(threads, progress, scheduler, checkpoint):
         network = gb.infer(x, **chosen | {"regulators": names})
         network.details["read"] = x.attrs["read"]
         network.write(output, format)

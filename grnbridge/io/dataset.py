@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -13,6 +13,7 @@ import pandas as pd
 
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.names import as_names, match_names
+from grnbridge.runtime.tasks import spans
 
 MIN_SAMPLES = 4
 MISSING_RULES = ("error", "drop_genes", "drop_samples", "mean")
@@ -29,6 +30,8 @@ class Dataset:
     genes: pd.Index
     n_regulators: int
     constant: tuple[str, ...] = ()
+    steps: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
+    """Per-gene transforms, applied to each block as it is taken."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
@@ -53,15 +56,21 @@ class Dataset:
 
     def block(self, genes: slice | np.ndarray) -> np.ndarray:
         rows = self.values[genes]
-        return rows if isinstance(rows, np.ndarray) else rows.toarray()
+        rows = rows if isinstance(rows, np.ndarray) else rows.toarray()
+        for step in self.steps:
+            rows = step(rows)
+        return rows
+
+    def blocks(self) -> list[slice]:
+        """Ranges of genes that stay small when dense."""
+        return spans(0, self.n_genes, 2**17 // self.n_samples)
+
+    def mapped(self, step: Callable[[np.ndarray], np.ndarray]) -> "Dataset":
+        return replace(self, steps=(*self.steps, step))
 
     def resampled(self, samples: np.ndarray) -> "Dataset":
         dense = isinstance(self.values, np.ndarray)
         return replace(self, values=self.values.take(samples, axis=1) if dense else self.values[:, samples])
-
-    def subset(self, genes: np.ndarray) -> "Dataset":
-        """Some of the genes, by ascending position."""
-        return Dataset(self.values[genes], self.genes[genes], int((genes < self.n_regulators).sum()))
 
 
 _DIGITS = re.compile(r"[0-9]+")

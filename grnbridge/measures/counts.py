@@ -1,10 +1,12 @@
 """Bring raw counts to a log scale, by steps that depend on no gene's units or offset."""
 
+from functools import partial
+
 import numpy as np
 
 from grnbridge.errors import check_choice
+from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import mid_ranks, standardise
-from grnbridge.runtime.tasks import spans
 
 TRANSFORMS = ("auto", "none", "log", "depth")
 _SKEWED = 1.0
@@ -14,33 +16,40 @@ _GENES_FOR_DEPTH = 50
 _LOG_SCALE = 4
 
 
-def _detect(values: np.ndarray) -> str:
-    some = values[:: -(-len(values) // 500)]
+def _detect(data: Dataset) -> str:
+    some = data.block(slice(0, None, -(-data.n_genes // 500)))
     ranks = standardise(mid_ranks(some))
-    if len(values) >= _GENES_FOR_DEPTH and (ranks @ ranks.T > 0).mean() >= _POSITIVE_PAIRS:
+    if data.n_genes >= _GENES_FOR_DEPTH and (ranks @ ranks.T > 0).mean() >= _POSITIVE_PAIRS:
         return "depth"
-    skewness = (standardise(some) ** 3).sum(axis=1) * np.sqrt(values.shape[1])
+    unit = standardise(some)
+    skewness = (unit * unit * unit).sum(axis=1) * np.sqrt(data.n_samples)
     return "log" if np.median(skewness) > _SKEWED else "none"
 
 
-def on_log_scale(values: np.ndarray, transform: str) -> tuple[np.ndarray, str]:
-    """The transformed genes x samples values, and which transform that was.
+def _relative(values: np.ndarray) -> np.ndarray:
+    above = values - values.min(axis=1, keepdims=True)
+    mean = above.mean(axis=1, keepdims=True)
+    return above / np.where(mean > 0, mean, 1)
 
-    "log" takes each gene's excess over its minimum, in units of its mean excess, to log(1 + 4x).
+
+def _logged(values: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    logs = np.log1p(_LOG_SCALE * _relative(values))
+    return logs - np.outer(logs @ depth, depth)
+
+
+def on_log_scale(data: Dataset, transform: str) -> tuple[Dataset, str]:
+    """The transformed data, and which transform that was.
+
+    "log" takes each gene's excess x over its minimum, in units of its mean excess, to log(1 + 4x).
     "depth" then takes out of each gene its regression on the log of the sample's size, the mean of x over genes.
     """
     check_choice("transform", transform, TRANSFORMS)
-    transform = _detect(values) if transform == "auto" else transform
+    transform = _detect(data) if transform == "auto" else transform
     if transform == "none":
-        return values, transform
-    scaled = values - values.min(axis=1, keepdims=True)
-    mean = scaled.mean(axis=1, keepdims=True)
-    scaled *= _LOG_SCALE / np.where(mean > 0, mean, 1)
-    size = scaled.mean(axis=0)
-    np.log1p(scaled, out=scaled)
+        return data, transform
+    depth = np.zeros(data.n_samples)
     if transform == "depth":
+        size = np.sum([_relative(data.block(genes)).sum(axis=0) for genes in data.blocks()], axis=0) / data.n_genes
         # An empty sample has no logarithm.
-        (depth,) = standardise(np.log(np.maximum(size, _LOG_SCALE / 100))[None])
-        for rows in spans(0, len(scaled), 256):
-            scaled[rows] -= np.outer(scaled[rows] @ depth, depth)
-    return scaled, transform
+        (depth,) = standardise(np.log(np.maximum(size, 0.01))[None])
+    return data.mapped(partial(_logged, depth=depth)), transform

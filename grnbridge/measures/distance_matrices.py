@@ -7,7 +7,8 @@ import numpy as np
 from grnbridge.measures.correlation import standardise
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
-from grnbridge.runtime.tasks import run_all, spans
+from grnbridge.runtime.portable import gather
+from grnbridge.runtime.tasks import spans
 
 
 @summing_kernel
@@ -95,5 +96,5 @@ def permuted_products(fixed: np.ndarray, moved: np.ndarray, permutations: np.nda
     """The sum of fixed * moved for each permutation of the rows and columns of `moved`."""
     orders = permutations.astype(np.uint32)
     parts = spans(0, len(orders), 2**24 // fixed.size)
-    tasks = (partial(_permuted_products, fixed, moved, orders[part]) for part in parts)
-    return np.concatenate([np.zeros(0), *run_all(tasks, "Permuting", quick=len(parts) < 2)])
+    tasks = [partial(_permuted_products, fixed, moved, orders[part]) for part in parts]
+    return np.concatenate([np.zeros(0), *gather(tasks, "Permuting", quick=len(parts) < 2)])

@@ -33,14 +33,15 @@ def _offer_tile(tile: np.ndarray, first_row: int, first_column: int, genes: np.n
                 _offer(genes[column], strengths[column], row, strength)
 
 
-def nearest(tiles: Tiles, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Genes x `count`: the neighbours, and the absolute values that link them."""
+def nearest(tiles: Tiles, count: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Genes x `count`: the neighbours and their absolute values. Also, from the same pass, the sum of all squares."""
     genes, strengths = np.zeros((tiles.n_genes, count), np.int64), np.zeros((tiles.n_genes, count))
     lock = threading.Lock()
 
-    def offer(tile: np.ndarray, rows: slice, columns: slice) -> None:
+    def offer(tile: np.ndarray, rows: slice, columns: slice) -> float:
         with lock:
             _offer_tile(tile, rows.start, columns.start, genes, strengths)
+        pairs = np.triu(tile, 1) if rows == columns else tile
+        return 2 * float(np.vdot(pairs, pairs))
 
-    list(reduce_tiles(tiles, tiles.n_genes, offer, "Finding neighbours"))
-    return genes, strengths
+    return genes, strengths, sum(reduce_tiles(tiles, tiles.n_genes, offer, "Finding neighbours"))

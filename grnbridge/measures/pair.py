@@ -22,7 +22,8 @@ from grnbridge.measures.distance_matrices import (
 )
 from grnbridge.measures.table import MEASURES, keyword_defaults, measure_tiles, refuse_unknown
 from grnbridge.measures.tiles import to_matrix
-from grnbridge.runtime.tasks import run_all, spans
+from grnbridge.runtime.portable import gather
+from grnbridge.runtime.tasks import execution, spans
 
 Statistic = Callable[[np.ndarray | None], np.ndarray]
 """Permutations of y, one per row -> the value under each; None for the data as they are."""
@@ -93,8 +94,8 @@ def _hhg(x: np.ndarray, y: np.ndarray, *, statistic: str = "sum_chisq") -> Stati
     def values(orders: np.ndarray | None) -> np.ndarray:
         orders = np.arange(x.shape[1])[None] if orders is None else orders
         parts = spans(0, len(orders), 2**24 // x_within.size)
-        tasks = (partial(hhg.permuted_statistics, order, x_within, y_within, orders[part]) for part in parts)
-        return np.concatenate(run_all(tasks, "Permuting"))[:, hhg.STATISTICS.index(statistic)]
+        tasks = [partial(hhg.permuted_statistics, order, x_within, y_within, orders[part]) for part in parts]
+        return np.concatenate(list(gather(tasks, "Permuting")))[:, hhg.STATISTICS.index(statistic)]
 
     return values
 
@@ -141,6 +142,7 @@ def pair_statistic(x: np.ndarray, y: np.ndarray, given: np.ndarray, measure: str
     return _each(lambda moved: cosine(x_left, moved[0]), y_left[None])
 
 
+@execution()
 def dependence(x: Any, y: Any, measure: str = "pearson", *, given: Any = None, **options: Any) -> float:
     """Score one pair of variables.
 

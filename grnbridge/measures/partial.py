@@ -47,12 +47,10 @@ def schafer_strimmer(sums: np.ndarray, squared_correlations: float, weights: np.
     return float(np.clip(variance / squared_correlations, 0, 1))
 
 
-def intensity_of(unit: np.ndarray) -> float:
-    """The intensity for standardised rows, by way of the smaller of their two Gram matrices."""
-    gram = cross_product(unit if len(unit) > unit.shape[1] else unit.T)
-    return schafer_strimmer(
-        square_sums(unit), float(np.vdot(gram, gram) - np.square(np.square(unit).sum(axis=1)).sum())
-    )
+def intensity_of(tiles: Tiles, squared_correlations: float) -> float:
+    """The intensity for the genes of Pearson `tiles`, given their sum over pairs j != k."""
+    sums = np.sum([square_sums(*tiles.genes(genes)) for genes in spans(0, tiles.n_genes, tiles.largest_tile)], axis=0)
+    return schafer_strimmer(sums, squared_correlations)
 
 
 def off_diagonal_squares(matrix: np.ndarray) -> float:
@@ -159,10 +157,7 @@ def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
 
 def correlation_intensity(tiles: Tiles, correlation: np.ndarray, shrinkage: Shrinkage) -> float:
     """The intensity to use for `correlation`, which was formed from the Pearson `tiles`."""
-    if shrinkage != "auto":
-        return float(shrinkage)
-    sums = np.sum([square_sums(*tiles.genes(genes)) for genes in spans(0, tiles.n_genes, tiles.largest_tile)], axis=0)
-    return schafer_strimmer(sums, off_diagonal_squares(correlation))
+    return intensity_of(tiles, off_diagonal_squares(correlation)) if shrinkage == "auto" else float(shrinkage)
 
 
 def pcor(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:

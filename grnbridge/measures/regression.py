@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grnbridge.measures.tiles import Tiles, to_matrix
 from grnbridge.runtime.linalg import cross_product, invert_in_place, multiply
 
 
@@ -18,11 +19,12 @@ def from_similarities(similarity: np.ndarray, ridge: float) -> np.ndarray:
     return similarity
 
 
-def from_unit_rows(unit: np.ndarray, n_regulators: int, ridge: float) -> np.ndarray:
-    """The coefficients from standardised data, inverting over samples if they are fewer than the regulators."""
+def from_correlations(tiles: Tiles, n_regulators: int, n_samples: int, ridge: float) -> np.ndarray:
+    """The coefficients from Pearson tiles, inverting over the samples if they are fewer than the regulators."""
+    if n_regulators <= n_samples:
+        return from_similarities(to_matrix(tiles, n_regulators), ridge)
+    (unit,) = tiles.genes(slice(None))
     regulators = unit[:n_regulators]
-    if n_regulators <= unit.shape[1]:
-        return from_similarities(multiply(regulators, unit.T), ridge)
     inverse = cross_product(regulators) + ridge * np.eye(unit.shape[1])
     invert_in_place(inverse)
     coefficients = multiply(multiply(regulators, inverse), unit.T)

@@ -60,6 +60,7 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return adjusted
 
 
+@execution()
 def independence_test(
     x: Any,
     y: Any,
@@ -104,10 +105,9 @@ def independence_test(
         return TestResult(estimate, n * estimate + 1, float(dcor_chi2_p(estimate, n)), test)
     random = np.random.default_rng(seed)
     shapes = [(part.stop - part.start, n) for part in spans(0, permutations, 2**22 // n)]
-    with execution():
-        replicates = np.concatenate(
-            [values(random.permuted(np.broadcast_to(np.arange(n), shape), axis=1)) for shape in shapes]
-        )
+    replicates = np.concatenate(
+        [values(random.permuted(np.broadcast_to(np.arange(n), shape), axis=1)) for shape in shapes]
+    )
     statistic = estimate
     if measure in MEASURES and MEASURES[measure].signed:
         statistic, replicates = abs(estimate), np.abs(replicates)

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,8 @@ def association(
     duplicates: str = "error",
     threads: int | None = None,
     progress: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Score all pairs of genes.
@@ -98,7 +101,7 @@ def association(
     entry = find_measure(measure)
     data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False)
     require_matrix(len(genes), len(genes), 1 + bool(data.constant))
-    with execution(threads, progress):
+    with execution(threads, progress, scheduler, checkpoint):
         tiles = measure_tiles(data, measure, **options)
         matrix = to_matrix(tiles)
     if entry.unit_diagonal:

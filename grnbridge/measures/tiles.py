@@ -13,7 +13,8 @@ import numpy as np
 from grnbridge.io.dataset import Dataset
 from grnbridge.runtime.linalg import mirror
 from grnbridge.runtime.memory import require_memory
-from grnbridge.runtime.tasks import run, run_all, spans
+from grnbridge.runtime.portable import run_portable
+from grnbridge.runtime.tasks import Task, run, run_all, spans
 
 Prepared = tuple[np.ndarray, ...]
 Reducer = Callable[[np.ndarray, slice, slice], Any]
@@ -52,9 +53,13 @@ class Tiles:
         columns = rows + spans(n_rows, self.n_genes, size)
         return [(row, column) for k, row in enumerate(rows) for column in columns[k:]], quick
 
-    def form(self, rows: slice, columns: slice) -> np.ndarray:
+    def task(self, rows: slice, columns: slice) -> Task:
+        """A portable task that forms one tile."""
         left = self.genes(rows)
-        return self.fill(left, left if rows == columns else self.genes(columns), rows == columns)
+        return partial(self.fill, left, left if rows == columns else self.genes(columns), rows == columns)
+
+    def form(self, rows: slice, columns: slice) -> np.ndarray:
+        return self.task(rows, columns)()
 
 
 def _cut(arrays: Prepared, genes: slice) -> Prepared:
@@ -69,7 +74,7 @@ def prepared(data: Dataset, prepare: Callable[[np.ndarray], Prepared]) -> Callab
     """Apply a per-gene preparation once, or anew for each tile if large sparse data would not stay small."""
     if data.stays_sparse:
         return lambda genes: prepare(data.block(genes))
-    blocks = spans(0, data.n_genes, 2**17 // data.n_samples)
+    blocks = data.blocks()
     if len(blocks) == 1:
         return sliced(*prepare(data.block(blocks[0])))
     shapes = prepare(data.block(slice(0, 1)))
@@ -101,6 +106,10 @@ def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
 def reduce_tiles(tiles: Tiles, n_rows: int, reducer: Reducer, label: str | None = None) -> Iterator[Any]:
     """Yield `reducer(tile, rows, columns)` for every tile, in a fixed order."""
     plan, quick = tiles.plan(n_rows)
+
+    if tiles.matrix is None:
+        makers = [partial(tiles.task, *place) for place in plan]
+        return run_portable(makers, label, quick=quick, then=lambda k, tile: reducer(tile, *plan[k]))
 
     def work(rows: slice, columns: slice) -> Any:
         return reducer(tiles.form(rows, columns), rows, columns)

@@ -8,13 +8,14 @@ import numpy as np
 from grnbridge.errors import InputError, check_range
 from grnbridge.io.dataset import MIN_SAMPLES, Dataset
 from grnbridge.networks.edges import Edges, oriented
-from grnbridge.runtime.tasks import run
+from grnbridge.runtime.portable import gather
 
 Fit = Callable[[Dataset], Edges]
 
 
-def _fit_resampled(fit: Fit, data: Dataset, samples: np.ndarray) -> Edges:
-    return fit(data.resampled(samples))
+def _fit_resampled(fit: Fit, data: Dataset, samples: np.ndarray) -> dict[str, np.ndarray]:
+    edges = fit(data.resampled(samples))
+    return {"source": edges.source, "target": edges.target, "score": edges.score, **edges.columns}
 
 
 def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: bool, ordered_pairs: bool) -> Edges:
@@ -56,7 +57,9 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
     return oriented(Edges(source, target, score, columns), directed, flip)
 
 
-def resampled_fits(fit: Fit, data: Dataset, n_runs: int, subsample: float | None, seed: int | None) -> Iterable[Edges]:
+def resampled_fits(
+    fit: Fit, data: Dataset, n_runs: int, subsample: float | None, seed: int, serial: bool
+) -> Iterable[Edges]:
     """Draw with replacement, or without it if a `subsample` share is given."""
     n = size = data.n_samples
     if subsample is not None:
@@ -66,4 +69,5 @@ def resampled_fits(fit: Fit, data: Dataset, n_runs: int, subsample: float | None
             raise InputError(f"subsample={subsample} leaves {size} of {n} samples; at least {MIN_SAMPLES} are needed.")
     random = np.random.default_rng(seed)
     draws = [np.sort(random.choice(n, size, replace=subsample is None)) for _ in range(n_runs)]
-    return run((partial(_fit_resampled, fit, data, samples) for samples in draws), n_runs, "Resampling")
+    fits = gather([partial(_fit_resampled, fit, data, samples) for samples in draws], "Resampling", quick=serial)
+    return (Edges(arrays.pop("source"), arrays.pop("target"), arrays.pop("score"), arrays) for arrays in fits)

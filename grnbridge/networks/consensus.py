@@ -4,7 +4,6 @@ docs/consensus.md gives the steps with their reasons.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,12 +13,12 @@ from scipy.special import ndtri
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import UNKNOWN, Beliefs
 from grnbridge.measures import regression
-from grnbridge.measures.correlation import gram_seconds, gram_tile, mid_ranks, standardise
+from grnbridge.measures.correlation import mid_ranks, pearson
 from grnbridge.measures.counts import on_log_scale
 from grnbridge.measures.distance import distance_tiles
 from grnbridge.measures.neighbours import nearest
 from grnbridge.measures.partial import intensity_of
-from grnbridge.measures.tiles import Tiles, sliced, to_matrix
+from grnbridge.measures.tiles import to_matrix
 from grnbridge.networks.edges import Edges, Leaders, require_edges
 from grnbridge.runtime.jit import kernel, summing_kernel
 from grnbridge.runtime.memory import require_memory
@@ -58,9 +57,8 @@ def _fourth_powers(coefficients: np.ndarray) -> np.ndarray:
     return np.array([positive, negative])
 
 
-def _linear_strengths(unit: np.ndarray, n_regulators: int, ridge: float) -> np.ndarray:
-    """Coefficient sizes. Where the large ones are mostly positive, negative ones count for that much less."""
-    matrix = regression.from_unit_rows(unit, n_regulators, ridge)
+def _strengths(matrix: np.ndarray) -> np.ndarray:
+    """Coefficient sizes, in place. If the large ones are mostly positive, negative ones count that much less."""
     positive, negative = np.sum(_by_rows(lambda rows: _fourth_powers(matrix[rows]), matrix), axis=0)
     discount = negative / positive if negative < positive else 1.0
     _by_rows(lambda rows: np.maximum(matrix[rows], -discount * matrix[rows], out=matrix[rows]), matrix)
@@ -106,19 +104,17 @@ def _pool_over_neighbours(
 def data_scores(data: Dataset, transform: str, tuning: Tuning) -> tuple[np.ndarray, dict]:
     """Regulators x genes, larger for likelier edges; and what was estimated."""
     size = data.n_regulators
-    values, transform = on_log_scale(data.block(slice(None)), transform)
-    unit = standardise(values)
-    # The shrinkage intensity is the share of the correlations that is sampling noise.
-    noise = intensity_of(unit)
-    genes, weights = nearest(
-        Tiles(data.n_genes, sliced(unit), gram_tile, gram_seconds(data.n_samples)), tuning.neighbours
-    )
+    data, transform = on_log_scale(data, transform)
+    correlations = pearson(data)
+    genes, weights, squares = nearest(correlations, tuning.neighbours)
     weights *= tuning.neighbour_weight
+    # The shrinkage intensity is the share of the correlations that is sampling noise.
+    noise = intensity_of(correlations, squares)
     quantiles = ndtri(np.arange(1, 2 * data.n_samples) / (2 * data.n_samples))
-    normal_scores = quantiles[(2 * mid_ranks(values)).astype(np.intp) - 2]
-    cosines = to_matrix(distance_tiles(replace(data, values=normal_scores), unbiased=False), size)
+    normal_scores = data.mapped(lambda block: quantiles[(2 * mid_ranks(block)).astype(np.intp) - 2])
+    cosines = to_matrix(distance_tiles(normal_scores, unbiased=False), size)
     scores = regression.from_similarities(cosines, tuning.distance_ridge)
-    linear = _linear_strengths(unit, size, tuning.linear_ridge)
+    linear = _strengths(regression.from_correlations(correlations, size, data.n_samples, tuning.linear_ridge))
     share = tuning.linear_share * (1 - noise) ** 2
     (linear_mean, linear_scale), (mean, scale) = _target_scaling(linear, share), _target_scaling(scores, 1 - share)
 
@@ -144,7 +140,7 @@ def consensus(
     size, n_genes = data.n_regulators, data.n_genes
     require_edges(size * (n_genes - 1), top)
     require_memory(
-        8 * n_genes * (2 * size + 7 * data.n_samples),
+        8 * n_genes * (2 * size + (0 if data.stays_sparse else 4 * data.n_samples)),
         "consensus",
         "Give regulators, keep fewer genes, or use ggm or clr.",
     )

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from grnbridge.networks.bagging import pool, resampled_fits
 from grnbridge.networks.edges import Edges, best, ranked
 from grnbridge.networks.network import Network
 from grnbridge.networks.table import DEFAULT_METHOD, Method, resolve
-from grnbridge.runtime.tasks import execution
+from grnbridge.runtime.tasks import current, execution
 
 _DISTANCE_SUBSAMPLE = 0.8
 
@@ -86,6 +87,8 @@ def infer(
     duplicates: str = "error",
     threads: int | None = None,
     progress: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
     **options: Any,
 ) -> Network:
     """Infer a ranked gene network.
@@ -108,6 +111,8 @@ def infer(
     missing : {"error", "drop_genes", "drop_samples", "mean"}
     duplicates : {"error", "mean", "sum", "first", "rename"}
         What to do about missing or infinite values, and about repeated gene names.
+    threads, progress, scheduler, checkpoint
+        See `execution`.
 
     Examples
     --------
@@ -146,13 +151,15 @@ def infer(
         settings["prior"] = match_prior(
             settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else getattr(x, "obs_names", ())
         )
-    with execution(threads, progress):
+    with execution(threads, progress, scheduler, checkpoint):
+        if n_runs and callable(uses) and current().checkpoint:
+            raise InputError("A checkpoint cannot tell whether your test function has changed; run without one.")
         weighed = _weigh_prior(settings, data, entry)
         if n_runs:
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
             edges = pool(
-                resampled_fits(fit, data, n_runs, subsample, seed),
+                resampled_fits(fit, data, n_runs, subsample, seed, serial=callable(uses)),
                 n_runs,
                 data.n_genes,
                 entry.selects,

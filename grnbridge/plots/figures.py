@@ -62,15 +62,20 @@ def layout(edges: pd.DataFrame) -> dict[str, np.ndarray]:
 
     graph = nx.Graph(edges[["source", "target"]].to_numpy().tolist())
     parts = sorted(map(sorted, nx.connected_components(graph)), key=lambda part: (-len(part), part))
-    sides = [len(part) ** 0.6 for part in parts]
-    width = max([*sides, 1.25 * float(np.linalg.norm(sides))])
-    positions, left, top, row_height = {}, 0.0, 0.0, 0.0
+    sides = [len(part) ** 0.7 for part in parts]
+    width = max([*sides, 1.15 * float(np.linalg.norm(sides))])
+    positions: dict[str, np.ndarray] = {}
+    left = top = row_height = 0.0
     for part, side in zip(parts, sides, strict=True):
         if left + side > width:
             left, top, row_height = 0.0, top + row_height, 0.0
         component = nx.Graph(sorted(map(sorted, graph.subgraph(part).edges)))
-        for gene, place in nx.kamada_kawai_layout(component, scale=0.36 * side).items():
-            positions[gene] = place + np.array([left, top]) + side / 2
+        places = nx.kamada_kawai_layout(component)
+        # Stretched to fill the patch, and turned so that a lone pair stands upright and its labels stay apart.
+        points = np.array(list(places.values()))[:, :: -1 if len(part) == 2 else 1]
+        points -= (points.max(axis=0) + points.min(axis=0)) / 2
+        points *= (side - 0.9) / np.maximum(np.ptp(points, axis=0), 1)
+        positions.update(zip(places, points + np.array([left, top]) + side / 2, strict=True))
         left, row_height = left + side, max(row_height, side)
     return {gene: place / [width, top + row_height] for gene, place in positions.items()}
 

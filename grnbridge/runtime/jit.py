@@ -13,6 +13,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # Numba turns to the user's cache folder when the package is read-only, and raises if that is too.
     with suppress(RuntimeError):
         compiled.enable_caching()
+    # Pickled by name like a plain function, a kernel hashes the same in every process and finds its cache there.
+    compiled.__reduce_ex__ = lambda protocol: function.__qualname__
     return compiled
 
 

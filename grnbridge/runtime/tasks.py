@@ -12,11 +12,12 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from grnbridge.errors import check_count
+from grnbridge.errors import InputError, check_count
 
 Task = Callable[[], Any]
 
@@ -25,6 +26,7 @@ Task = Callable[[], Any]
 class Execution:
     threads: int | None = None
     progress: Any = None
+    checkpoint: Path | None = None
     inside_task: bool = False
     # An array, so that compiled loops can poll it.
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))
@@ -84,8 +86,41 @@ one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
-def execution(threads: int | None = None, progress: bool = False) -> Iterator[None]:
-    """Set how the calls inside the block run. What is not given is inherited from an enclosing block."""
+def _cluster(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A scheduler needs Dask: pip install "dask[distributed]"') from None
+    from joblib import parallel_config
+
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client, parallel_config(backend="dask"):
+        yield
+
+
+@contextmanager
+def execution(
+    threads: int | None = None,
+    progress: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+) -> Iterator[None]:
+    """Set how the calls inside the block run. What is not given is inherited from an enclosing block.
+
+    Parameters
+    ----------
+    threads : int, optional
+        All cores by default.
+    progress : bool
+        Show progress bars.
+    scheduler : str, optional
+        The address of a Dask scheduler, for tiles, bootstraps and permutations.
+    checkpoint : path, optional
+        A folder that keeps those as they finish, so that the same call resumes after it was killed.
+    """
     settings = current()
     with ExitStack() as stack:
         if threads is not None:
@@ -96,12 +131,17 @@ def execution(threads: int | None = None, progress: bool = False) -> Iterator[No
             from rich.progress import Progress
 
             settings = replace(settings, progress=stack.enter_context(Progress(console=Console(stderr=True))))
+        if checkpoint is not None:
+            settings = replace(settings, checkpoint=Path(checkpoint).expanduser())
+            Path(checkpoint).expanduser().mkdir(parents=True, exist_ok=True)
+        if scheduler is not None:
+            stack.enter_context(_cluster(scheduler))
         stack.enter_context(one_blas_thread)
         stack.enter_context(_using(settings))
         yield
 
 
-def _inside(settings: Execution, task: Task) -> Any:
+def inside(settings: Execution, task: Task) -> Any:
     with _using(settings):
         return task()
 
@@ -127,7 +167,7 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
     with one_blas_thread:
         try:
             for task in tasks:
-                pending.append(pool.submit(_inside, inner, task))
+                pending.append(pool.submit(inside, inner, task))
                 if len(pending) > 8 * threads:
                     yield pending.popleft().result()
             while pending:

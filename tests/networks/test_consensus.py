@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
+from grnbridge.io.dataset import Dataset
 from grnbridge.measures import regression
-from grnbridge.measures.correlation import standardise
+from grnbridge.measures.correlation import pearson, standardise
 from validation.accuracy import geometric_mean, ratios, with_prior
 from validation.datasets import PEERS, panel_set
 
@@ -23,7 +24,9 @@ def test_ridge_coefficients_leave_each_target_out(wide, n_regulators):
         expected[used, target] = np.linalg.solve(
             unit[used] @ unit[used].T + 0.2 * np.eye(len(used)), unit[used] @ unit[target]
         )
-    np.testing.assert_allclose(regression.from_unit_rows(unit, n_regulators, 0.2), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        regression.from_correlations(pearson(Dataset.unlabelled(unit)), n_regulators, 15, 0.2), expected, atol=1e-12
+    )
 
 
 def test_the_default_gives_directed_signed_edges(sim):

@@ -21,7 +21,14 @@ def test_a_perfect_test_gives_the_true_graph(seed, n_edges):
         assert gb.shd(found, gb.to_cpdag(sim.truth)) == 0
     misleading = gb.synthetic_prior(sim.truth, noise=1, seed=seed)
     found = gb.infer(
-        sim.expression, "priorpc", test=oracle, prior=misleading, prior_weight=1, n_candidates=28, max_order=None, bootstraps=0
+        sim.expression,
+        "priorpc",
+        test=oracle,
+        prior=misleading,
+        prior_weight=1,
+        n_candidates=28,
+        max_order=None,
+        bootstraps=0,
     )
     assert pairs_of(found) == pairs_of(sim.truth)
 

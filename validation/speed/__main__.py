@@ -1,10 +1,15 @@
 """Run the speed benchmark and print a Markdown table. Run nothing else on the machine meanwhile."""
 
 import argparse
+from functools import partial
+from pathlib import Path
 
-from validation.speed import headline, small_calls
+from validation.speed import files, headline, shapes, small_calls
 
-CASES = headline.CASES | {"small_calls": small_calls.small_calls}
+CASES = headline.CASES | {
+    case.__name__: case for case in (small_calls.small_calls, shapes.shapes, shapes.methods, shapes.blas, files.files)
+}
+ON_REAL_DATA = {"real": shapes.real, "priorpc": shapes.priorpc}
 
 
 def duration(seconds: float) -> str:
@@ -16,11 +21,19 @@ def duration(seconds: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
+    parser.add_argument("--data", type=Path, help=f"the folder that holds panel/, for {', '.join(ON_REAL_DATA)}")
+    arguments = parser.parse_args()
+    cases = CASES | {name: partial(case, arguments.data) for name, case in ON_REAL_DATA.items() if arguments.data}
     print("| Path | Genes x samples | grnbridge | Peer | Its time | Ratio | Note |\n|---|---|--:|---|--:|--:|---|")
-    for name in parser.parse_args().cases or CASES:
-        for row in CASES[name]():
+    for name in arguments.cases or cases:
+        for row in cases[name]():
             ratio = row.peer_seconds / row.seconds
-            times = duration(row.seconds), row.peer, duration(row.peer_seconds), f"{ratio:,.{int(ratio < 10)}f}x"
+            times = (
+                duration(row.seconds),
+                row.peer,
+                duration(row.peer_seconds),
+                f"{ratio:,.{(ratio < 10) + (ratio < 1)}f}x",
+            )
             print("|", " | ".join([row.path, row.input, *times, row.note]), "|", flush=True)
 
 

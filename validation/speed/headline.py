@@ -67,7 +67,7 @@ def skeleton() -> Iterator[Row]:
 
 def mic_row(x: np.ndarray, label: str = "") -> Row:
     seconds, ours = best_time(lambda: gb.association(x, "mic"))
-    some = x[:, : max(12, min(60, 18000 // len(x)))]
+    some = x[:, : max(12, min(40, 9000 // len(x)))]
     peer, theirs = r_time("minerva::mine(x, n.cores = 2, var.thr = 0)", result="out$MIC[-1, 1]", x=some)
     np.testing.assert_allclose(ours.iloc[0, 1 : some.shape[1]], theirs, atol=1e-10)
     scaled = peer * pairs(x.shape[1]) / pairs(some.shape[1])
@@ -99,11 +99,11 @@ def hhg() -> Iterator[Row]:
         yield hhg_row(expression(n_genes, n_samples))
 
 
-def mi_row(x: np.ndarray, label: str = "") -> Row:
-    bins = int(len(x) ** 0.5)
+def mi_row(x: np.ndarray, label: str = "", bins: int | None = None) -> Row:
+    bins = bins or int(len(x) ** 0.5)
     options = {"estimator": "equal_width", "bins": bins, "miller_madow": False}
     seconds, ours = best_time(lambda: gb.association(x, "mi", **options))
-    some = x[:, : max(20, min(400, int(6000 / bins)))]
+    some = x[:, : max(20, min(400, int(3000 / len(x) ** 0.5)))]
     peer, theirs = r_time('minet::build.mim(x, "mi.empirical", "equalwidth")', result="out[-1, 1]", x=some)
     np.testing.assert_allclose(ours.iloc[0, 1 : some.shape[1]], theirs, atol=1e-10)
     scaled = peer * pairs(x.shape[1]) / pairs(some.shape[1])

@@ -30,7 +30,7 @@ def expression(n_genes: int, n_samples: int, seed: int = 1, counts: bool = False
     return random.poisson(np.exp(x / x.std(axis=0) - 1.5)).astype(float) if counts else x
 
 
-def best_time(work: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
+def best_time(work: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
     """The best of several runs, and the result. A first run that compiles is never the only one."""
     times: list[float] = []
     while len(times) < 2 or (sum(times[1:]) < budget and len(times) < 30):
@@ -53,7 +53,7 @@ def r_time(call: str, setup: str = "", result: str = "0", **matrices: np.ndarray
             script.append(f'{name} <- matrix(readBin("{name}", "double", {matrix.size}), {len(matrix)})')
         script.append(f"""{setup}
             times <- numeric()
-            while (sum(times) < 5 && (length(times) < 2 || (sum(times[-1]) < 2 && length(times) < 30))) {{
+            while (sum(times) < 5 && (length(times) < 2 || (sum(times[-1]) < 1 && length(times) < 30))) {{
               start <- Sys.time(); out <- {{ {call} }}
               times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
             }}

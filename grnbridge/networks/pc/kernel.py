@@ -237,21 +237,6 @@ def _search(
 
 
 @kernel
-def _promising_first(test: Test, walk: _Walk, first: int, last: int) -> None:
-    """Sort some candidates by how far each alone takes the pair's correlation towards zero, or past it."""
-    x, y, candidates, keys = walk.genes[0], walk.genes[1], walk.candidates, walk.residual[0, 0]
-    xy = _correlation(test, walk, x, y)
-    for k in range(first, last):
-        gene = np.int64(candidates[k])
-        a, b = _correlation(test, walk, x, gene), _correlation(test, walk, y, gene)
-        key, slot = xy * (xy - a * b) / np.sqrt(max((1 - a * a) * (1 - b * b), DETERMINED)), k
-        while slot > first and keys[slot - 1] > key:
-            keys[slot], candidates[slot] = keys[slot - 1], candidates[slot - 1]
-            slot -= 1
-        keys[slot], candidates[slot] = key, gene
-
-
-@kernel
 def sweep(
     test: Test,
     graph: Graph,
@@ -260,7 +245,6 @@ def sweep(
     limit: float,
     usable: np.ndarray,
     skip_shared: bool,
-    any_order: bool,
     alive: np.ndarray,
     least: np.ndarray,
     separators: np.ndarray,
@@ -269,23 +253,22 @@ def sweep(
     """Test edges at one order, and delete those that a set separates.
 
     A visit is 2 x edge + side, and conditions on the neighbours of that end along `usable` edges: `alive`
-    itself for the original algorithm, a copy for the stable one. With `skip_shared`, an edge's second
-    visit leaves out the sets that its first has tried. With `any_order`, likely sets come first, which
-    changes which set is found but not whether one is. A deleted edge's row of `separators` gets the side, then the set.
+    itself for the original algorithm, a copy for the stable one. With `skip_shared`, side 1 leaves out the
+    sets that side 0 has tried. A deleted edge's row of `separators` gets the side, then the set.
     Returns the number of tests and the most candidates met.
     """
     walk = _new_walk(test, graph, order)
     beside = np.full(len(graph.start), -1)
     no_votes = np.zeros(0, np.int64)
-    tests, widest, previous = 0, 0, -1
+    tests = widest = 0
     for visit in visits:
         edge, side = visit >> 1, visit & 1
         if not alive[edge] or stop[0]:
             continue
-        skipping, previous = skip_shared and edge == previous, edge
         x, y = graph.ends[edge, side], graph.ends[edge, 1 - side]
         count = leaders = graph.start[x + 1] - graph.start[x] - 1
         if order:
+            skipping = skip_shared and side == 1
             if skipping:
                 for slot in range(graph.start[y], graph.start[y + 1]):
                     if usable[graph.edge[slot]]:
@@ -298,15 +281,12 @@ def sweep(
                     count += usable[graph.edge[slot]] & (gene != y) & (not skipping or (beside[gene] == edge) == shared)
                 if not shared:
                     leaders = count
-        elif skipping:
+        elif skip_shared and side:
             continue
         widest = max(widest, count)
         if count < order:
             continue
         walk.genes[0], walk.genes[1] = x, y
-        if any_order and order > 2 and not test.callback:
-            _promising_first(test, walk, 0, leaders)
-            _promising_first(test, walk, leaders, count)
         value, done = _search(test, walk, count, leaders, order, limit, no_votes, stop)
         tests += done
         least[edge] = min(least[edge], value)

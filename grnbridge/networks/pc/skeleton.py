@@ -58,14 +58,10 @@ def worst_case_tests(graph: Graph, order: int) -> float:
     return sum(n * size * (size + math.comb(size - 1, order)) for size, n in enumerate(counts) if n and size)
 
 
-def _visits(graph: Graph, tested: np.ndarray, variant: str) -> np.ndarray:
+def _visits(ends: np.ndarray, tested: np.ndarray, variant: str) -> np.ndarray:
     visits = (2 * tested[:, None] + np.arange(2)).ravel()
     if variant == "original":
-        return visits[np.argsort(graph.ends.ravel()[visits], kind="stable")]
-    if variant == "ordered":
-        # Either end may delete the edge, and the one with fewer neighbours is quicker to ask.
-        degrees = np.diff(graph.start)[graph.ends[tested]]
-        return visits ^ np.repeat(degrees[:, 0] > degrees[:, 1], 2)
+        return visits[np.argsort(ends.ravel()[visits], kind="stable")]
     return visits
 
 
@@ -76,7 +72,7 @@ def run_level(
     present = np.flatnonzero(skeleton.alive)
     graph = skeleton.graph()
     tested = (np.cumsum(skeleton.alive) - 1)[queue[skeleton.alive[queue]]]
-    visits = _visits(graph, tested, variant)
+    visits = _visits(graph.ends, tested, variant)
     alive, least = np.ones(len(present), bool), np.full(len(present), np.inf)
     separators = np.empty((len(present), order + 1), np.int32)
     stable = variant.startswith("stable")
@@ -87,18 +83,7 @@ def run_level(
     def visit(part: slice) -> tuple[int, int]:
         chosen = visits[2 * part.start : 2 * part.stop]
         return sweep(
-            test.compiled,
-            graph,
-            chosen,
-            order,
-            limit,
-            usable,
-            skip_shared,
-            variant == "ordered",
-            alive,
-            least,
-            separators,
-            test.stop_flag(),
+            test.compiled, graph, chosen, order, limit, usable, skip_shared, alive, least, separators, test.stop_flag()
         )
 
     n_parts = min(64, 1 + int(work // (4 * QUICK_TESTS))) if stable else 1

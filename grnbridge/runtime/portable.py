@@ -1,0 +1,99 @@
+"""Tasks that depend only on their arguments, and so can go to a Dask cluster or be kept on disk.
+
+A portable task can be pickled, and returns an array or a dict of arrays.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from grnbridge import __version__
+from grnbridge.io.atomic import replacing
+from grnbridge.runtime.tasks import Execution, Task, current, inside, one_blas_thread, run
+
+
+def _file_for(task: Task, folder: Path | None) -> Path | None:
+    """Named by a hash of the task's whole content, so that other data or options never find it."""
+    if folder is None:
+        return None
+    import joblib
+
+    return folder / f"{joblib.hash((__version__, task), 'sha1')}.npz"
+
+
+def _load(file: Path | None) -> Any:
+    if file:
+        # What is absent, or was cut short by a power failure, is computed again.
+        with suppress(OSError, EOFError, ValueError, BadZipFile), file.open("rb") as stream, np.load(stream) as stored:
+            return stored["arr_0"] if "arr_0" in stored else dict(stored)
+    return None
+
+
+def _save(file: Path | None, result: Any) -> Any:
+    if file:
+        with replacing(file) as draft:
+            np.savez(draft, **result if isinstance(result, dict) else {"arr_0": result})
+    return result
+
+
+def _on_worker(task: Task | None) -> Any:
+    with one_blas_thread:
+        return task and inside(Execution(inside_task=True), task)
+
+
+def _uses_dask() -> bool:
+    return (
+        "distributed" in sys.modules
+        and "joblib" in sys.modules
+        and "Dask" in type(sys.modules["joblib"].parallel.get_active_backend()[0]).__name__
+    )
+
+
+def _on_cluster(makers: Sequence[Callable[[], Task]], folder: Path | None) -> Iterator[Any]:
+    from joblib import Parallel, delayed
+
+    files: list[Path | None] = []
+
+    def calls() -> Iterator[Any]:
+        for make in makers:
+            task = make()
+            files.append(_file_for(task, folder))
+            # Bound into the function, the data travel with the task. As an argument joblib would place them
+            # on one worker, and they would be lost with it.
+            yield delayed(partial(_on_worker, task if _load(files[-1]) is None else None))()
+
+    for k, result in enumerate(Parallel(n_jobs=-1, batch_size=1, return_as="generator")(calls())):
+        yield _load(files[k]) if result is None else _save(files[k], result)
+
+
+def run_portable(
+    makers: Sequence[Callable[[], Task]],
+    label: str | None,
+    *,
+    quick: bool = False,
+    then: Callable[[int, Any], Any] = lambda _, result: result,
+) -> Iterator[Any]:
+    """Yield `then(k, result)` for the task that each maker gives, in order. Makers and `then` run here."""
+    settings = current()
+    if not settings.inside_task and _uses_dask():
+        finished = (partial(then, k, result) for k, result in enumerate(_on_cluster(makers, settings.checkpoint)))
+        return run(finished, len(makers), label)
+
+    def work(k: int) -> Any:
+        task = makers[k]()
+        file = _file_for(task, settings.checkpoint)
+        result = _load(file)
+        return then(k, _save(file, task()) if result is None else result)
+
+    return run((partial(work, k) for k in range(len(makers))), len(makers), label, quick=quick)
+
+
+def gather(tasks: Sequence[Task], label: str | None, *, quick: bool = False) -> Iterator[Any]:
+    """`run_portable` for tasks that are cheap to make."""
+    return run_portable([partial(lambda task: task, task) for task in tasks], label, quick=quick)
