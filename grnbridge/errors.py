@@ -1,6 +1,7 @@
 """The error and the warning that grnbridge raises about a user's input."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sized
+from itertools import islice
 from numbers import Integral, Real
 
 
@@ -14,9 +15,9 @@ class DataWarning(UserWarning):
 
 def some(names: Iterable[object], limit: int = 5) -> str:
     """List the first few names for a message."""
-    items = [str(name) for name in names]
+    items = names if isinstance(names, Sized) else list(names)
     more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more
+    return ", ".join(map(str, islice(items, limit))) + more
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from typing import Any
 
@@ -73,17 +73,21 @@ class Dataset:
         return replace(self, values=self.values.take(samples, axis=1) if dense else self.values[:, samples])
 
 
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = re.compile(r"([0-9]+)")
 
 
 def name_order(names: Iterable[object]) -> np.ndarray:
     """Sort names with their numbers read as numbers: G2 comes before G10."""
-    keys = [(_DIGITS.sub(lambda digits: digits[0].zfill(24), name), name) for name in map(str, names)]
+    keys = []
+    for name in map(str, names):
+        parts = _DIGITS.split(name)
+        parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
+        keys.append("".join(parts) + "\0" + name)
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 
 def _numbers(frame: pd.DataFrame) -> np.ndarray:
-    text = [k for k, dtype in enumerate(frame.dtypes.array) if dtype.kind not in "fiub"]
+    text = [k for k, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind not in "fiub"]
     for k in text:
         column = frame.iloc[:, k]
         bad = column[pd.to_numeric(column.astype(str), errors="coerce").isna() & column.notna()]
@@ -92,7 +96,12 @@ def _numbers(frame: pd.DataFrame) -> np.ndarray:
                 f"Gene {column.name} holds the text {bad.iloc[0]!r} in sample {bad.index[0]}. Expression must be "
                 "samples x genes with numbers only: move labels to the index, or use read_expression()."
             )
-    return frame.to_numpy(float, na_value=np.nan) if text or frame.isna().to_numpy().any() else frame.to_numpy(float)
+    return frame.to_numpy(float, na_value=np.nan)
+
+
+@lru_cache(4)
+def _numbered_genes(count: int) -> pd.Index:
+    return pd.Index([f"G{k + 1}" for k in range(count)])
 
 
 def unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
@@ -113,19 +122,24 @@ def unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
         try:
             if np.iscomplexobj(x):
                 raise TypeError("its values are complex")
-            values = np.ma.filled(np.ma.asarray(x, float), np.nan).T
+            values = np.asarray(x.astype(float).filled(np.nan) if hasattr(x, "filled") else x, float).T
         except (TypeError, ValueError) as error:
             raise InputError(f"Expression must be a samples x genes table of real numbers: {error}.") from None
     if values.ndim != 2:
         raise InputError(f"Expression must have two dimensions, samples x genes; got shape {values.shape}.")
     if genes is None or samples is None:
-        genes, samples = pd.Index([f"G{k + 1}" for k in range(values.shape[0])]), pd.RangeIndex(values.shape[1])
+        return values, _numbered_genes(values.shape[0]).view(), pd.RangeIndex(values.shape[1])
     return values, as_names(genes, "gene"), samples
 
 
 def _resolve_missing(values: Any, genes: pd.Index, samples: pd.Index, rule: str) -> tuple[Any, pd.Index]:
     dense = isinstance(values, np.ndarray)
-    finite = np.isfinite(values if dense else values.data)
+    cells = values if dense else values.data
+    # A sum settles the usual case without a temporary.
+    with np.errstate(all="ignore"):
+        if np.isfinite(cells.sum()):
+            return values, genes
+    finite = np.isfinite(cells)
     if finite.all():
         return values, genes
     if dense:
@@ -190,7 +204,9 @@ def make_unique(names: Sequence[str]) -> list[str]:
 
 def varying(values: Any) -> np.ndarray:
     if isinstance(values, np.ndarray):
-        return (values != values[:, :1]).any(axis=1)
+        varies = values[:, 0] != values[:, -1]
+        varies[~varies] = (values[~varies] != values[~varies, :1]).any(axis=1)
+        return varies
     return (values.max(axis=1) != values.min(axis=1)).toarray().ravel()
 
 
@@ -218,12 +234,14 @@ def check_expression(
             "are needed. If genes and samples are swapped, transpose the table or set genes_in (--genes-in)."
         )
     varies = varying(values)
-    constant = tuple(genes[~varies])
+    constant = () if varies.all() else tuple(genes[~varies])
     if varies.sum() < 2:
         raise InputError(f"At least 2 genes must vary across the samples; {varies.sum()} of {len(genes):,} do.")
     if constant:
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
-    order = name_order(genes) if by_name else np.arange(len(genes))
+    # The names that an array gets are in order already.
+    has_names = isinstance(x, pd.DataFrame) or hasattr(x, "var_names")
+    order = name_order(genes) if by_name and has_names else np.arange(len(genes))
     order = order[varies[order]]
     n_regulators = len(order)
     if regulators is not None:
@@ -231,12 +249,13 @@ def check_expression(
         if not listed.any():
             raise InputError(f"Every regulator is constant: {some(constant)}.")
         order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
-    if not np.array_equal(order, np.arange(len(genes))):
-        values = values[order]
-    if isinstance(values, np.ndarray):
+    kept = genes
+    if len(order) < len(genes) or (order[1:] < order[:-1]).any():
+        values, kept = values[order], genes[order]
+    if isinstance(values, np.ndarray) and not (values.flags.c_contiguous and values.flags.writeable):
         # One array type, writable included, keeps Numba to one compilation of each kernel.
-        values = np.require(values, float, ["C", "W"])
-    data = Dataset(values, genes[order], n_regulators, constant)
+        values = np.array(values, order="C")
+    data = Dataset(values, kept, n_regulators, constant)
     if by_name and regulators is None:
         data.__dict__["name_rank"] = np.arange(len(order))
     return data, genes

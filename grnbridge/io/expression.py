@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from grnbridge.errors import InputError, check_choice, check_count, some
 from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.names import as_names, log
-from grnbridge.io.table import Table, is_value, plain
+from grnbridge.io.table import Table, is_value, matches, plain
 from grnbridge.io.table_files import read_table
 
 _GENE_CORNER = re.compile(
@@ -25,7 +26,7 @@ _GENE_ANNOTATION = re.compile(
     r"(gene|transcript|effective|exon)?(length|width|start|end|stop)(bp|position)?|chr|chrom|chromosome|strand"
     r"|gccontent|identifier|description|gweight"
 )
-_TOTAL = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?|sum|mean|average):?")
+_TOTAL = r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?|sum|mean|average):?"
 Samples = int | str | Sequence[str] | None
 _TEXT_WAY_OUT = "Correct it, or name it in na_values (--na-value) or its column in drop_columns (--drop-column)."
 
@@ -46,12 +47,13 @@ def _has_header(table: Table) -> bool:
     )
 
 
-def _first_column_is_labels(table: Table, labels: list[str], genes_in: str | None, known: set[str]) -> bool:
+def _first_column_is_labels(table: Table, genes_in: str | None, known: set[str]) -> bool:
     corner = plain(table.first[0])
     if corner == "time":
         return False
     if _names_labels(corner):
         return True
+    labels = table.text(0).to_numpy()
     if sum(map(is_value, labels)) <= 0.8 * len(labels):
         return True
     if not all(label.isdigit() for label in labels) or table.first[0] in known:
@@ -78,13 +80,16 @@ def _with_names_first(table: Table) -> Table:
     return table
 
 
-def _numbered(labels: list[str]) -> bool:
+def _numbered(labels: np.ndarray) -> bool:
     return any(all(label == str(k) for k, label in enumerate(labels, start)) for start in (0, 1))
 
 
-def _orientation(table: Table, labels: list[str] | None, width: int, known: set[str]) -> tuple[str, str]:
+def _orientation(table: Table, labels: np.ndarray | None, width: int, known: set[str]) -> tuple[str, str]:
     """Where the genes are, and the evidence."""
-    in_rows, in_columns = len(known.intersection(labels or ())), len(known.intersection(table.first))
+    in_rows, in_columns = (
+        len(known.intersection(labels if known and labels is not None else ())),
+        len(known.intersection(table.first)),
+    )
     if in_rows != in_columns:
         return "rows" if in_rows > in_columns else "columns", "regulator or prior names"
     if labels is None:
@@ -122,10 +127,11 @@ def _from_table(
     evidence = "as given" if genes_in else "a GEO file"
     genes_in = genes_in or table.genes_in
     table = _with_names_first(table)
-    labelled = _first_column_is_labels(table, table.text(0).to_pylist(), genes_in, known)
-    labels = table.names(0).to_pylist() if labelled else None
+    labelled = _first_column_is_labels(table, genes_in, known)
+    labels = table.names(0).to_numpy() if labelled else None
     used = [k for k in range(labelled, len(table.first)) if table.first[k] not in drop_columns]
-    text = {k for k in used if table.is_text(k)}
+    values = table.plain_numbers(used) if decimal is None and not na_values else None
+    text = {k for k in used if values is None and table.is_text(k)}
     if not genes_in:
         genes_in, evidence = _orientation(table, labels, len(used) - len(text), known)
 
@@ -141,19 +147,20 @@ def _from_table(
     names = [table.first[k] for k in used]
     if "" in names:
         raise table.error(f"column {used[names.index('')] + 1} has no name.")
-    values = table.numbers(used, decimal, na_values, _TEXT_WAY_OUT)
+    if values is None or left_out:
+        values = table.numbers(used, decimal, na_values, _TEXT_WAY_OUT)
     how = f"genes in {genes_in}: {evidence}"
     if left_out:
         how += f"; left out as annotation: {some(table.first[k] for k in sorted(left_out))}"
     if genes_in == "columns":
         return _without_totals(pd.DataFrame(values.T, index=labels, columns=names, copy=False), how)
-    genes = labels or [f"G{k + 1}" for k in range(values.shape[1])]
+    genes = [f"G{k + 1}" for k in range(values.shape[1])] if labels is None else labels
     return _without_totals(pd.DataFrame(values, index=names, columns=genes, copy=False), how)
 
 
 def _without_totals(frame: pd.DataFrame, how: str) -> tuple[pd.DataFrame, str]:
     """Spreadsheets end with sums, and HTSeq and STAR add lines such as __no_feature."""
-    samples, genes = (np.array([bool(_TOTAL.fullmatch(str(name))) for name in axis]) for axis in frame.axes)
+    samples, genes = (matches(pa.chunked_array([pa.array(axis)]).cast(pa.string()), _TOTAL) for axis in frame.axes)
     if samples.any() or genes.any():
         how += f"; left out as totals: {some([*frame.index[samples], *frame.columns[genes]])}"
         frame = frame.loc[~samples, ~genes]

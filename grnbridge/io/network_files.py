@@ -9,6 +9,7 @@ import warnings
 import zlib
 from pathlib import Path
 from typing import Any
+from xml.sax.saxutils import escape, quoteattr
 
 import pandas as pd
 import pyarrow as pa
@@ -52,15 +53,38 @@ def _write_parquet(edges: pd.DataFrame, record: Record, path: Path) -> None:
 
 
 def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
-    import networkx as nx
-
-    graph = nx.DiGraph(**{_KEY: json.dumps(record | {"columns": list(edges.columns)})})
-    graph.add_nodes_from(record["genes"])
-    graph.add_edges_from(
-        (row.pop("source"), row.pop("target"), row | {"rank": rank})
-        for rank, row in enumerate(edges.to_dict("records"), 1)
+    """Line by line, which is many times quicker than building a graph and a document first."""
+    values = edges.iloc[:, 2:].assign(rank=range(1, len(edges) + 1))
+    kinds = {"f": "double", "i": "long", "b": "boolean"}
+    keys = "".join(
+        f'<key id={quoteattr(name)} for="edge" attr.name={quoteattr(name)} '
+        f'attr.type="{kinds.get(dtype.kind, "string")}"/>\n'
+        for name, dtype in values.dtypes.items()
     )
-    nx.write_graphml(graph, path, named_key_ids=True)
+    ids = {gene: quoteattr(gene) for gene in record["genes"]}
+    line = (
+        "<edge source={} target={}>"
+        + "".join(f"<data key={quoteattr(name)}>{{}}</data>" for name in values)
+        + "</edge>\n"
+    )
+    cells = (
+        column.map({True: "true", False: "false"})
+        if column.dtype == bool
+        else column
+        if column.dtype.kind in kinds
+        else column.map(escape)
+        for _, column in values.items()
+    )
+    with path.open("w", encoding="utf-8") as stream:
+        stream.write(
+            '<?xml version="1.0" encoding="utf-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        )
+        stream.write(f'{keys}<key id="{_KEY}" for="graph" attr.name="{_KEY}" attr.type="string"/>\n')
+        stream.write(f'<graph edgedefault="directed">\n<data key="{_KEY}">')
+        stream.write(escape(json.dumps(record | {"columns": list(edges.columns)})) + "</data>\n")
+        stream.writelines(f"<node id={quoted}/>\n" for quoted in ids.values())
+        stream.writelines(map(line.format, edges["source"].map(ids), edges["target"].map(ids), *cells))
+        stream.write("</graph>\n</graphml>\n")
 
 
 def read_graphml(path: FilePath) -> tuple[Any, Record | None]:
@@ -105,6 +129,23 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
         if format in ("tsv", "csv", "rds", "xlsx"):
             with replacing(record_file(path)) as beside:
                 beside.write_text(json.dumps(record | {"crc32": _checksum(draft)}), encoding="utf-8")
+
+
+def read_own_text(path: FilePath) -> pd.DataFrame:
+    """A table that its record vouches for needs none of the checks that other files get."""
+    import pyarrow.csv as csv
+
+    with pa.input_stream(existing(path), compression=COMPRESSION.get(Path(path).suffix.lower())) as stream:
+        text = stream.read_buffer()
+    names = pa.dictionary(pa.int32(), pa.string())
+    kinds = {"source": names, "target": names} | dict.fromkeys(
+        ("score", "frequency", "p_value", "q_value", "prior"), pa.float64()
+    )
+    parsing = csv.ParseOptions(delimiter=chr(text[len("source")]), newlines_in_values=True)
+    edges = csv.read_csv(pa.BufferReader(text), None, parsing, csv.ConvertOptions(column_types=kinds)).to_pandas()
+    for end in ("source", "target"):
+        edges[end] = edges[end].cat.categories.str.removeprefix("'").take(edges[end].cat.codes)
+    return edges
 
 
 def read_record(path: FilePath) -> Record | None:

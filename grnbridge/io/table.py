@@ -13,6 +13,8 @@ from grnbridge.errors import InputError, check_choice
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "NaN", "nan")
 _NUMBER = r"[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
 _AMBIGUOUS = 'may hold a decimal or a thousands mark. Set decimal (--decimal) to "," or ".".'
+_POINT_GROUPED = r"[1-9]\d{0,2}(\.\d{3})+"
+_TEXT, _FLOAT = pa.string(), pa.float64()
 _NUMBER_PATTERN = re.compile(_NUMBER)
 
 
@@ -29,12 +31,20 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def _matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
+def matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, f"^({pattern})$").fill_null(False).to_numpy()
 
 
 def _grouped(mark: str, decimal: str) -> str:
     return rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{decimal}]\d*)?"
+
+
+def _may_be_grouped(cells: pa.ChunkedArray) -> bool:
+    """Whether the cells look like the counts 523 and 1.234, as some countries write them."""
+    if not all(re.fullmatch(rf"\d{{1,3}}|{_POINT_GROUPED}", cell or "") for cell in cells[:8].to_pylist()):
+        return False
+    grouped, small = matches(cells, _POINT_GROUPED), matches(cells, r"\d{1,3}")
+    return bool(grouped.any() and small.any() and (grouped | small).all())
 
 
 @dataclass(frozen=True)
@@ -83,57 +93,59 @@ class Table:
             return False
         cells = self.text(column)
         present = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING))))
-        return len(present) > 0 and _matches(present, _NUMBER).mean() <= 0.5
+        return len(present) > 0 and matches(present, _NUMBER).mean() <= 0.5
+
+    def _cells(self, columns: Sequence[int]) -> pa.ChunkedArray:
+        chosen = [self.columns[k] for k in columns]
+        kind = _TEXT if any(column.type == _TEXT for column in chosen) else _FLOAT
+        alike = (column if column.type == kind else column.cast(kind, False) for column in chosen)
+        return pa.chunked_array([chunk for column in alike for chunk in column.chunks], kind)
+
+    def _converted(self, cells: pa.ChunkedArray, n_columns: int) -> np.ndarray:
+        return np.require(cells.cast(_FLOAT).to_numpy(), requirements="W").reshape(n_columns, len(self.columns[0]))
+
+    def plain_numbers(self, columns: Sequence[int]) -> np.ndarray | None:
+        """One row for each of the given columns, if they hold nothing but unambiguous numbers."""
+        cells = self._cells(columns)
+        try:
+            return None if cells.type == _TEXT and _may_be_grouped(cells) else self._converted(cells, len(columns))
+        except pa.ArrowInvalid:
+            return None
 
     def numbers(
         self, columns: Sequence[int], decimal: str | None = None, na_values: Sequence[str] = (), way_out: str = ""
     ) -> np.ndarray:
         """One row for each of the given columns; missing cells become NaN."""
         check_choice("decimal", decimal, (None, ".", ","))
-        height = len(self.columns[0])
-        typed = not any(pa.types.is_string(self.columns[k].type) for k in columns)
-        kind = pa.float64() if typed else pa.string()
-        chosen = (
-            self.columns[k] if self.columns[k].type == kind else self.columns[k].cast(kind, False) for k in columns
-        )
-        cells = pa.chunked_array([chunk for column in chosen for chunk in column.chunks], kind)
+        if decimal != "," and not na_values and (values := self.plain_numbers(columns)) is not None:
+            return values
+        cells = self._cells(columns)
+        if cells.type == _FLOAT:
+            return self._converted(cells, len(columns))
 
         def fail(bad: np.ndarray, problem: str) -> InputError:
-            column, row = divmod(int(bad.argmax()), height)
+            column, row = divmod(int(bad.argmax()), len(self.columns[0]))
             place = f"line {self.lines[row + 1]} ({self.text(0)[row]}), column {self.first[columns[column]]!r}"
             return self.error(f"{place}: {cells[int(bad.argmax())].as_py()!r} {problem}")
 
-        def converted(text: pa.ChunkedArray) -> np.ndarray:
-            values = np.require(text.cast(pa.float64()).to_numpy(), requirements="W")
-            return values.reshape(len(columns), height)
-
-        if not typed and decimal is None:
-            # Counts such as 523 and 1.234, as some countries write them.
-            head = cells[:2000]
-            grouped, small = _matches(head, r"[1-9]\d{0,2}(\.\d{3})+"), _matches(head, r"\d{1,3}")
-            if grouped.any() and small.any() and (grouped | small).all():
-                raise fail(grouped, _AMBIGUOUS)
-        if typed or (decimal != "," and not na_values):
-            try:
-                return converted(cells)
-            except pa.ArrowInvalid:
-                pass
+        if decimal is None and _may_be_grouped(cells):
+            raise fail(matches(cells, _POINT_GROUPED), _AMBIGUOUS)
         text = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\N{MINUS SIGN}", "-")
         text = pc.if_else(pc.is_in(text, pa.array([*MISSING, *na_values])), None, text)
         present = text.is_valid().to_numpy()
-        if (words := present & ~_matches(text, _NUMBER)).any():
+        if (words := present & ~matches(text, _NUMBER)).any():
             raise fail(words, f"is not a number. {way_out}".strip())
         commas = pc.match_substring(text, ",").fill_null(False).to_numpy()
         if decimal is None and commas.any():
             points = pc.match_substring(text, ".").fill_null(False).to_numpy()
             if (commas & points).any():
-                decimal = "." if _matches(text, r".*,.*\..*").any() else ","
-            elif points.any() or _matches(text, _grouped(",", "."))[commas].all():
+                decimal = "." if matches(text, r".*,.*\..*").any() else ","
+            elif points.any() or matches(text, _grouped(",", "."))[commas].all():
                 raise fail(commas, _AMBIGUOUS)
             else:
                 decimal = ","
         mark, point = (".", ",") if decimal == "," else (",", ".")
         ungrouped = rf"[+-]?((\d+[{point}]?\d*|[{point}]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
-        if (malformed := present & ~_matches(text, f"{ungrouped}|{_grouped(mark, point)}")).any():
+        if (malformed := present & ~matches(text, f"{ungrouped}|{_grouped(mark, point)}")).any():
             raise fail(malformed, f"is not a number with the decimal mark {point!r}.")
-        return converted(pc.replace_substring(pc.replace_substring(text, mark, ""), ",", "."))
+        return self._converted(pc.replace_substring(pc.replace_substring(text, mark, ""), ",", "."), len(columns))

@@ -106,7 +106,7 @@ def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Tabl
     if not kept:
         raise InputError(f"{path}: the file holds no table.")
     separator, width = _dialect([lines[k] for k in kept[-9:]])
-    top = [_fields(lines[k], separator) for k in kept[:_TOP_ROWS]]
+    top = [_fields(lines[k], separator) for k in kept[: max(8, min(_TOP_ROWS, 4000 // width))]]
     skipped = _title_rows(top, width)
     first, kept = top[skipped], kept[skipped:]
     above = lines[kept[0] - 1] if kept[0] else ""
@@ -183,13 +183,21 @@ def _excel_table(path: FilePath, sheet: str | None) -> Table:
     if len(filled) != 1:
         raise InputError(f"{path}: choose a sheet with data by setting sheet (--sheet): {some(book.sheet_names)}.")
     numbered: Iterable[tuple[int, list]] = enumerate(filled[0].to_python(skip_empty_area=False), 1)
-    cells = {line: row for line, row in numbered if sum(cell != "" for cell in row) > _is_comment(str(row[0]))}
+    cells = {line: row for line, row in numbered if len(row) - row.count("") > _is_comment(str(row[0]))}
     if not cells:
         raise InputError(f"{path}: the sheet holds no table.")
     width = filled[0].end[1] + 1 if filled[0].end else 1
     skipped = _title_rows([[str(cell) for cell in row] for row in list(cells.values())[:_TOP_ROWS]], width)
     lines = list(cells)[skipped:]
-    return _from_rows(path, [[text(cell, line) for cell in cells[line]] for line in lines], lines, width)
+
+    def column(k: int, values: tuple) -> pa.ChunkedArray:
+        if k and set(map(type, values)) == {float}:
+            return pa.chunked_array([pa.array(values).cast(pa.string())])
+        return pa.chunked_array([list(map(text, values, lines[1:]))], pa.string())
+
+    body = list(zip(*(cells[line] for line in lines[1:]), strict=True)) or [()] * width
+    first = [text(cell, lines[0]) for cell in cells[lines[0]]]
+    return _assemble(path, first, [column(k, values) for k, values in enumerate(body)], lines)
 
 
 def _r_table(path: FilePath, name: str | None) -> Table:

@@ -9,24 +9,22 @@ from grnbridge.runtime.jit import kernel, summing_kernel
 
 @kernel
 def _centre(values: np.ndarray, out: np.ndarray) -> None:
-    # Subtracting a sample first is exact at large offsets; the scaling keeps squares in range.
-    largest = 0.0
+    # Subtracting a sample first is exact at large offsets, and this must not be reordered.
     for k in range(len(values)):
         out[k] = values[k] - values[0]
-        largest = max(largest, abs(out[k]))
-    if largest > 0:
-        for k in range(len(values)):
-            out[k] /= largest
 
 
 @summing_kernel
 def _to_unit_length(row: np.ndarray) -> None:
-    total = squares = 0.0
+    total = size = squares = 0.0
     for k in range(len(row)):
         total += row[k]
-    mean = total / len(row)
+        size += abs(row[k])
+    # Scaling before squaring keeps any units in range.
+    mean, scale = total / len(row), 1 / size if size > 0 else 0.0
     for k in range(len(row)):
-        row[k] -= mean
+        row[k] = (row[k] - mean) * scale
+    for k in range(len(row)):
         squares += row[k] * row[k]
     scale = 1 / np.sqrt(squares) if squares > 0 else 0.0
     for k in range(len(row)):
@@ -70,9 +68,16 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
     return total
 
 
+@kernel
+def _clipped(tile: np.ndarray) -> np.ndarray:
+    for i in range(tile.shape[0]):
+        for j in range(tile.shape[1]):
+            tile[i, j] = min(max(tile[i, j], -1.0), 1.0)
+    return tile
+
+
 def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    tile = left[0] @ right[0].T
-    return np.clip(tile, -1, 1, out=tile)
+    return _clipped(left[0] @ right[0].T)
 
 
 def gram_seconds(length: int) -> float:
@@ -81,9 +86,8 @@ def gram_seconds(length: int) -> float:
 
 def pearson(data: Dataset) -> Tiles:
     genes = prepared(data, lambda block: (standardise(block),))
-    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data))
+    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data), smallest_tile=128)
 
 
 def spearman(data: Dataset) -> Tiles:
-    genes = prepared(data, lambda block: (standardise(mid_ranks(block)),))
-    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data))
+    return pearson(data.mapped(mid_ranks))

@@ -36,6 +36,8 @@ class Tiles:
     pair_seconds: float
     """A rough cost, from which the tiles get their size."""
     largest_tile: int = 512
+    smallest_tile: int = 1
+    """Matrix products slow down on small tiles, which outweighs an even share of work."""
     details: dict[str, Any] = field(default_factory=dict)
     """What was estimated on the way, such as a shrinkage intensity."""
     matrix: np.ndarray | None = None
@@ -46,7 +48,7 @@ class Tiles:
         quick = n_rows * self.n_genes * self.pair_seconds < 2 * _QUICK_SECONDS
         size = min(self.largest_tile, int((_TILE_SECONDS / self.pair_seconds) ** 0.5) + 1)
         if not quick:
-            size = min(size, int((n_rows * self.n_genes) ** 0.5 / 4) + 1)
+            size = min(size, max(int((n_rows * self.n_genes) ** 0.5 / 4) + 1, self.smallest_tile))
         # Kernels take genes in groups, which whole multiples fill.
         size -= size % 32 if size > 32 else 0
         rows = [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
@@ -100,7 +102,7 @@ def _read_block(left: Prepared, right: Prepared, _: bool) -> np.ndarray:
 def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
     """Tiles of a matrix that is already known, with one row per regulator or per gene."""
     n_genes = matrix.shape[1]
-    return Tiles(n_genes, sliced(matrix, np.arange(n_genes)), _read_block, 3e-9, details=details, matrix=matrix)
+    return Tiles(n_genes, sliced(matrix, np.arange(n_genes)), _read_block, 1.5e-9, details=details, matrix=matrix)
 
 
 def reduce_tiles(tiles: Tiles, n_rows: int, reducer: Reducer, label: str | None = None) -> Iterator[Any]:

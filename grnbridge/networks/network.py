@@ -212,6 +212,8 @@ def read_network(
     if Path(path).suffix.lower() == ".graphml":
         stored, record = network_files.read_graphml(path)
         return Network.from_record(stored, record) if record else Network.from_networkx(stored)
-    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
     record = None if column else network_files.read_record(path)
+    if record and Path(path).suffix.lower() not in (".parquet", ".xlsx", ".rds"):
+        return Network.from_record(network_files.read_own_text(path), record)
+    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
     return Network.from_record(table.edges, record) if record else _from_table(table)

@@ -27,7 +27,7 @@ def main() -> None:
     print("| Path | Genes x samples | grnbridge | Peer | Its time | Ratio | Note |\n|---|---|--:|---|--:|--:|---|")
     for name in arguments.cases or cases:
         for row in cases[name]():
-            ratio = row.peer_seconds / row.seconds
+            ratio = float(row.peer_seconds / row.seconds)
             times = (
                 duration(row.seconds),
                 row.peer,

@@ -104,7 +104,7 @@ def mi_row(x: np.ndarray, label: str = "", bins: int | None = None) -> Row:
     options = {"estimator": "equal_width", "bins": bins, "miller_madow": False}
     seconds, ours = best_time(lambda: gb.association(x, "mi", **options))
     some = x[:, : max(20, min(400, int(3000 / len(x) ** 0.5)))]
-    peer, theirs = r_time('minet::build.mim(x, "mi.empirical", "equalwidth")', result="out[-1, 1]", x=some)
+    peer, theirs = r_time(f'minet::build.mim(x, "mi.empirical", "equalwidth", {bins})', result="out[-1, 1]", x=some)
     np.testing.assert_allclose(ours.iloc[0, 1 : some.shape[1]], theirs, atol=1e-10)
     scaled = peer * pairs(x.shape[1]) / pairs(some.shape[1])
     return Row(

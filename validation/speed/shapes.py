@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 import grnbridge as gb
@@ -24,6 +25,8 @@ def _python_peer(path: str, x: np.ndarray, label: str, peer: str, theirs: Callab
 def _measures(x: np.ndarray, label: str, slow_genes: int) -> Iterator[Row]:
     yield _python_peer("pearson", x, label, "numpy.corrcoef", lambda: np.corrcoef(x.T))
     yield _python_peer("spearman", x, label, "rankdata, corrcoef", lambda: np.corrcoef(stats.rankdata(x.T, axis=1)))
+    if x.size < 10_000:
+        yield _python_peer("pearson", x, label, "DataFrame.corr", lambda: pd.DataFrame(x).corr())
     yield headline.pcor_row(x, label)
     fewer = x[:, : 10 * slow_genes]
     yield _python_peer(

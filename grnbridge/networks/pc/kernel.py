@@ -259,7 +259,7 @@ def sweep(
     """
     walk = _new_walk(test, graph, order)
     beside = np.full(len(graph.start), -1)
-    no_votes = np.zeros(0, np.int64)
+    no_votes, matrix = np.zeros(0, np.int64), test.matrix
     tests = widest = 0
     for visit in visits:
         edge, side = visit >> 1, visit & 1
@@ -287,7 +287,11 @@ def sweep(
         if count < order:
             continue
         walk.genes[0], walk.genes[1] = x, y
-        value, done = _search(test, walk, count, leaders, order, limit, no_votes, stop)
+        if order == 0 and len(matrix):
+            # Too little work to be worth a call.
+            value, done = matrix[x, y] ** 2, 1
+        else:
+            value, done = _search(test, walk, count, leaders, order, limit, no_votes, stop)
         tests += done
         least[edge] = min(least[edge], value)
         if value <= limit:

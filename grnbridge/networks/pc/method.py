@@ -127,6 +127,8 @@ def pc(
             queue = queue[np.argsort(marginal[queue], kind="stable")]
         prune(skeleton, independence, queue, variant, 0 if callable(test) else 1, max_order)
         edges = _surviving_edges(skeleton, independence, None if callable(test) else marginal)
+        if test == "pcor" and not shrinkage:
+            edges.columns["sign"] = np.sign(evidence.values(edges.source, edges.target)).astype(np.int8)
         edges.details["n_tests"] = [level.n_tests for level in skeleton.levels]
         if not callable(test):
             # Order 0 was one pass over the matrix. Counted as pcalg does, a pair that passes is tested from both ends.

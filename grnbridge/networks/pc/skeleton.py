@@ -86,7 +86,7 @@ def run_level(
             test.compiled, graph, chosen, order, limit, usable, skip_shared, alive, least, separators, test.stop_flag()
         )
 
-    n_parts = min(64, 1 + int(work // (4 * QUICK_TESTS))) if stable else 1
+    n_parts = min(64, 2 + int(work // (40 * QUICK_TESTS))) if stable else 1
     parts = spans(0, len(tested), -(-len(tested) // n_parts))
     done = run_all((partial(visit, part) for part in parts), f"Order {order}", quick=test.serial or work < QUICK_TESTS)
     test.reraise()
