@@ -87,7 +87,7 @@ def test_the_code_in_the_docs_runs(page, cli, tmp_path):
         if language == "python":
             exec(code, names)
             ran += 1
-        for arguments in re.findall(r"^grnbridge ((?:infer|simulate|evaluate|report) [^#\n]*)", code, re.MULTILINE):
+        for arguments in re.findall(r"^grnbridge ((?:infer|simulate|evaluate|report)\b[^#\n]*)", code, re.MULTILINE):
             exit_code, printed = cli(*arguments.split())
             assert exit_code == 0, printed
     assert ran

@@ -106,10 +106,13 @@ class Leaders:
         return Edges(source, target, values)
 
     def gather(self, picked: Iterable[Edges]) -> Edges:
-        parts, held = [], 0
+        parts, held, checked = [], 0, 2**20
         for part in picked:
             parts.append(part)
             held += len(part)
+            if self.top is None and held > 2 * checked:
+                # How many pairs will pass a floor is not known beforehand.
+                require_edges(checked := held, None)
             if self.top is not None and held > 2 * self.top:
                 parts, held = [best(concatenate(parts), self.top, self.data)], self.top
                 self.floor = float(parts[0].score.min())

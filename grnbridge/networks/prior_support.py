@@ -10,8 +10,6 @@ from grnbridge.networks.edges import Edges
 from grnbridge.runtime.jit import kernel
 
 _SHUFFLES = 100
-# In a large prior even an excess of a few percent is significant, and is still no reason to trust it.
-_LEAST_SPREAD = 0.06
 _MOST_PAIRS, _MOST_SAMPLES = 20_000, 500
 # Trust rises from none to full between these distances from the shuffled priors, in standard deviations.
 _NO_TRUST, _FULL_TRUST = 3.0, 5.0
@@ -71,7 +69,7 @@ def support_z(data: Dataset, prior: Beliefs) -> float:
             _rewire(row, target, linked, random.integers(count, size=3 * count))
         results.append(statistics(target))
     values = np.array(results)
-    spread = np.hypot(values[1:].std(axis=0), _LEAST_SPREAD * values[1:].mean(axis=0))
+    spread = values[1:].std(axis=0)
     z = np.divide(values[0] - values[1:].mean(axis=0), spread, out=np.zeros(2), where=spread > 1e-12)
     return float(z.max())
 

@@ -207,6 +207,8 @@ def validate(
         rows = [run_check(check, values, case) for check in checks for case, values in recording.cases().items()]
     else:
         data, _ = check_expression(x, missing=missing, duplicates=duplicates)
-        values = data.block(slice(None)).T
-        rows = [run_check(check, values, seed=seed, genes=data.genes) for check in checks]
+        count = min(data.n_genes, max(check.genes for check in checks)) if data.stays_sparse else data.n_genes
+        genes = np.sort(np.random.default_rng(seed).choice(data.n_genes, count, replace=False))
+        values = data.block(genes).T
+        rows = [run_check(check, values, seed=seed, genes=data.genes[genes]) for check in checks]
     return Validation(pd.DataFrame(rows, columns=COLUMNS))

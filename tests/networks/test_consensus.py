@@ -99,9 +99,13 @@ def test_the_panel_beats_the_best_peers(shared_data):
 
 
 @pytest.mark.filterwarnings("ignore:The data do not bear out")
-def test_the_yeast_knockouts_help(shared_data):
-    evidence = gb.read_network(shared_data / "panel" / "yeast" / "knockout_evidence.tsv.gz").edges.iloc[:, :3]
-    row = with_prior(panel_set(shared_data, "yeast"), evidence, 0)
+@pytest.mark.parametrize("name", ["knockouts", *PEERS])
+def test_a_real_prior_helps_and_a_shuffled_one_costs_little(shared_data, name):
+    data = panel_set(shared_data, "yeast" if name == "knockouts" else name)
+    evidence = data.gold.edges.iloc[:, :2].sample(frac=0.5, random_state=9)
+    if name == "knockouts":
+        evidence = gb.read_network(shared_data / "panel" / "yeast" / "knockout_evidence.tsv.gz").edges.iloc[:, :3]
+    row = with_prior(data, evidence, 0)
     assert row["Both"] > max(row["Prior alone"], row["Data alone"])
     assert row["Other pairs, after"] >= row["Other pairs, before"]
     assert row["Shuffled prior"] > 0.95 * row["Data alone"]
