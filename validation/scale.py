@@ -19,7 +19,7 @@ RUNS = {
     "clr, pearson": ("clr", {"measure": "pearson"}),
     "clr, mi": ("clr", {}),
     "ggm": ("ggm", {}),
-    "priorpc, 20,000 prior edges": ("priorpc", {}),
+    "priorpc, 20,000 prior edges, 2 bootstraps": ("priorpc", {}),
     "consensus": ("consensus", {}),
     "mpdc": ("mpdc", {}),
     "relevance, dcor": ("relevance", {"measure": "dcor"}),
@@ -31,7 +31,7 @@ def _measure(name: str, n_regulators: int | None, tall: bool) -> str:
     x = expression(20_000, 500) if not tall else sparse.random_array((20_000, 1000), density=0.05, format="csr", rng=0)
     if method == "priorpc":
         pairs = np.random.default_rng(0).integers(1, [1501, 20_001], (20_000, 2))
-        options = {"prior": [(f"G{a}", f"G{b}") for a, b in pairs], "prior_weight": 0.25}
+        options = {"prior": [(f"G{a}", f"G{b}") for a, b in pairs], "prior_weight": 0.25, "bootstraps": 2}
     start = time.perf_counter()
     gb.infer(
         x, method, top=1_000_000, regulators=n_regulators and [f"G{k + 1}" for k in range(n_regulators)], **options

@@ -131,7 +131,8 @@ def _from_table(
     labels = table.names(0).to_numpy() if labelled else None
     used = [k for k in range(labelled, len(table.first)) if table.first[k] not in drop_columns]
     values = table.plain_numbers(used) if decimal is None and not na_values else None
-    text = {k for k in used if values is None and table.is_text(k)}
+    # A column with a fair share of numbers is data with bad cells, which must be reported and not left out.
+    text = {k for k in used if values is None and table.is_text(k, most_numbers=0.05)}
     if not genes_in:
         genes_in, evidence = _orientation(table, labels, len(used) - len(text), known)
 

@@ -86,14 +86,14 @@ class Table:
             raise self.error(f"line {self.lines[empty + 1]} has no name in column {column + 1}.")
         return names
 
-    def is_text(self, column: int) -> bool:
+    def is_text(self, column: int, most_numbers: float = 0.5) -> bool:
         """Whether a column holds names or notes, and not numbers with the odd mistake."""
         head = [str(cell).strip() for cell in self.columns[column][:8].to_pylist()]
         if all(map(is_value, head)) and any(map(is_number, head)):
             return False
         cells = self.text(column)
         present = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING))))
-        return len(present) > 0 and matches(present, _NUMBER).mean() <= 0.5
+        return len(present) > 0 and matches(present, _NUMBER).mean() <= most_numbers
 
     def _cells(self, columns: Sequence[int]) -> pa.ChunkedArray:
         chosen = [self.columns[k] for k in columns]

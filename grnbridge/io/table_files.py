@@ -96,7 +96,7 @@ def _from_rows(path: FilePath, rows: list[list[str]], lines: Sequence[int], widt
 
 
 def _is_comment(line: str) -> bool:
-    return line[:8].lstrip().startswith(("#", "//", '"# ')) and not line.startswith("#N")
+    return line[:8].lstrip().startswith(("#", "//", '"# ')) and not line.startswith("#N/A")
 
 
 def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Table:

@@ -53,8 +53,6 @@ def write_excel(frame: pd.DataFrame, path: Path) -> None:
     """Names go into text cells, so Excel makes neither formulas nor dates of them."""
     if len(frame) >= 2**20:
         raise InputError(f"A worksheet holds {2**20 - 1:,} edges, not {len(frame):,}. Keep fewer with top (--top).")
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    with path.open("wb") as stream:
-        frame.to_excel(
-            stream, index=False, freeze_panes=(1, 0), engine="xlsxwriter", engine_kwargs={"options": options}
-        )
+    with path.open("wb") as stream, pd.ExcelWriter(stream, engine="xlsxwriter") as writer:
+        writer.book.add_worksheet("edges").add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        frame.to_excel(writer, sheet_name="edges", index=False, freeze_panes=(1, 0))

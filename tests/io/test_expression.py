@@ -27,7 +27,7 @@ FORMS = {
     "CRLF": TSV.replace("\n", "\r\n"),
     "bare CR": TSV.replace("\n", "\r"),
     "byte-order mark": "\ufeff" + TSV,
-    "title, comments and empty lines": "Expression, batch 2\n\n# made by hand\n"
+    "title, comments and empty lines": "Expression, batch 2\n\n#Note: made by hand\n"
     + TSV.replace("\nNA", "\n\n\t\t\t\t\n# x\nNA")
     + "\n\n",
     "padded title": "My study,,,,\n,,,,\n" + TSV.replace("\t", ","),
@@ -104,6 +104,7 @@ def test_orientation_needs_evidence(write):
     [
         (TSV.replace("-1.75", "oops"), r"line 3 \(HLA-A\), column 'a': 'oops'.*na_values", {"na_values": ["oops"]}),
         ("gene\ta\tb\nx\t1,234\t5\ny\t7\t8\n", "decimal", {"decimal": "."}),
+        ("gene,a,b,c\nw,1,2,n.d.\nx,4,5,n.d.\ny,7,8,n.d.\nz,1,5,3\n", "'n.d.'", {"drop_columns": ["c"]}),
         ("gene;a;b\nx;1.234;5\ny;7;8\n", "decimal", {"decimal": ","}),
         ("".join(ROWS), "header", {"header": False, "genes_in": "rows"}),
         (TSV.replace("\tb\t", "\ta\t"), "sample names repeat", {"samples": "all"}),

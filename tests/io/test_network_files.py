@@ -8,7 +8,7 @@ import pytest
 import grnbridge as gb
 from grnbridge.io import network_files
 
-NAMES = ["=1+1", "SEPT2", "007", "NA", "<b>&é", 'a,"b"', "'quoted", "#1", "-x", "two words"]
+NAMES = ["=1+1", "SEPT2", "007", "NA", "<b>&é", 'a,"b"', "'quoted", "#1", "-x", "two words", "{=A1}"]
 
 
 @pytest.fixture

@@ -34,7 +34,8 @@ def _pair_keys(pairs: Pairs | None, data: Dataset, option: str) -> np.ndarray:
 def candidate_count(n_candidates: int | str, data: Dataset) -> int:
     """About three times the expected number of edges, unless given."""
     if n_candidates == "auto":
-        return 4 * data.n_genes
+        # Few regulators would share all the candidates, and the tests grow as the fifth power of their degree.
+        return min(4 * data.n_genes, 20 * data.n_regulators)
     check_count("n_candidates", n_candidates, 1)
     return int(n_candidates)
 
