@@ -32,6 +32,7 @@ _PASSED_ON = (
     "missing",
     "duplicates",
     "threads",
+    "device",
 )
 
 
@@ -82,6 +83,7 @@ def infer(
     threads: Annotated[int | None, running("All cores by default.")] = None,
     scheduler: Annotated[str | None, running("The address of a Dask scheduler.")] = None,
     checkpoint: Annotated[Path | None, running("A folder for finished work, to resume from.")] = None,
+    device: Annotated[str, running("cpu (the default), or cuda for a GPU.")] = "cpu",
     progress: Annotated[bool, running("Show progress bars.")] = True,
 ) -> None:
     """Infer a ranked network from an expression table."""

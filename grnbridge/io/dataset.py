@@ -32,6 +32,8 @@ class Dataset:
     constant: tuple[str, ...] = ()
     steps: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
     """Per-gene transforms, applied to each block as it is taken."""
+    device: str = "cpu"
+    """Where matrix products over the genes are formed. The values themselves stay on the host."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
@@ -217,6 +219,7 @@ def check_expression(
     missing: str = "error",
     duplicates: str = "error",
     by_name: bool = True,
+    device: str = "cpu",
 ) -> tuple[Dataset, pd.Index]:
     """The checked data, and all gene names in their input order.
 
@@ -255,7 +258,7 @@ def check_expression(
     if isinstance(values, np.ndarray) and not (values.flags.c_contiguous and values.flags.writeable):
         # One array type, writable included, keeps Numba to one compilation of each kernel.
         values = np.array(values, order="C")
-    data = Dataset(values, kept, n_regulators, constant)
+    data = Dataset(values, kept, n_regulators, constant, device=device)
     if by_name and regulators is None:
         data.__dict__["name_rank"] = np.arange(len(order))
     return data, genes

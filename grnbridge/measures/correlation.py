@@ -68,16 +68,13 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
     return total
 
 
-@kernel
-def _clipped(tile: np.ndarray) -> np.ndarray:
-    for i in range(tile.shape[0]):
-        for j in range(tile.shape[1]):
-            tile[i, j] = min(max(tile[i, j], -1.0), 1.0)
-    return tile
+def product_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+    return left[0] @ right[0].T
 
 
 def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    return _clipped(left[0] @ right[0].T)
+    tile = product_tile(left, right, diagonal)
+    return tile.clip(-1.0, 1.0, out=tile)
 
 
 def gram_seconds(length: int) -> float:
@@ -86,7 +83,8 @@ def gram_seconds(length: int) -> float:
 
 def pearson(data: Dataset) -> Tiles:
     genes = prepared(data, lambda block: (standardise(block),))
-    return Tiles(data.n_genes, genes, gram_tile, gram_seconds(data.n_samples), largest_tile(data), smallest_tile=128)
+    cost = gram_seconds(data.n_samples)
+    return Tiles(data.n_genes, genes, gram_tile, cost, largest_tile(data), smallest_tile=128, device=data.device)
 
 
 def spearman(data: Dataset) -> Tiles:

@@ -5,20 +5,26 @@ follows from each gene's row sums (Huo and Szekely 2016).
 """
 
 from functools import partial
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
-from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime import gpu
+from grnbridge.runtime.jit import inlined, kernel, uncompiled
 from grnbridge.runtime.lanes import WIDTH, aligned, load, maximum, splat, store
+from grnbridge.runtime.tasks import spans
 
 # Centring cancels terms the size of the raw sum of squares; what is left below this share of it is rounding.
 ROUNDING = 1e-14
 # Up to here a matrix product over all sample pairs beats the tree.
 _FEW_SAMPLES = 110
+# A GPU always takes the matrix product, whose work grows with the square of the samples.
+MOST_GPU_SAMPLES = 30_000
+_CACHED_DISTANCES = 1100
+_GPU_BAND_CELLS = 2**25
 _LARGEST_LEAF = 48
 _GROUP = 4 * WIDTH
 
@@ -170,58 +176,90 @@ def _maximum_sums(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray
 
 @kernel
 def _distances(values: np.ndarray, first: int, last: int) -> np.ndarray:
-    """Per gene, the distances from each sample in first..last to the samples before it."""
-    out = np.empty((len(values), (last * (last - 1) - first * (first - 1)) // 2))
+    """Per gene and for each shift in first..last, the distance from every sample to the one that far on in a ring."""
+    n = values.shape[1]
+    out = np.empty((len(values), (last - first) * n))
     for gene in range(len(values)):
-        x, start = values[gene], 0
-        for j in range(first, last):
-            part = out[gene, start : start + j]
-            for i in range(j):
-                part[i] = abs(x[j] - x[i])
-            start += j
+        x = values[gene]
+        for shift in range(first, last):
+            part, onward = out[gene, (shift - first) * n :], x[shift:]
+            for i in range(n - shift):
+                part[i] = abs(onward[i] - x[i])
+            part, behind = part[n - shift :], x[n - shift :]
+            for i in range(shift):
+                part[i] = abs(x[i] - behind[i])
     return out
 
 
+def _gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return abs(a - b)
+
+
+def _band(values: np.ndarray, shifts: slice) -> np.ndarray:
+    """Distances between samples. Over the shifts from 1 to n / 2, every pair of samples counts once."""
+    n = values.shape[1]
+    if gpu.device_of(values) == "cpu":
+        band = _distances(values, shifts.start, shifts.stop)
+    else:
+        ring = np.concatenate([values[:, shifts.start :], values[:, : shifts.stop - 1]], axis=1)
+        band = gpu.fused(_gap)(gpu.windows(ring, n), values[:, None]).reshape(len(values), -1)
+    if 2 * (shifts.stop - 1) == n:
+        # Half way round the ring, each pair meets twice.
+        band[:, -n // 2 :] = 0
+    return band
+
+
 def _distance_products(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    n = left[0].shape[1]
-    if n > _FEW_SAMPLES or len(left[0]) < _GROUP:
+    xs, ys = left[0], right[0]
+    n, on_host = xs.shape[1], gpu.device_of(xs) == "cpu"
+    if on_host and (n > _FEW_SAMPLES or len(xs) < _GROUP):
         # |a - b| = 2 max(a, b) - a - b
-        return 4 * _maximum_sums(left, right, diagonal) - 2 * (left[0] @ right[3].T)
-    products = np.zeros((len(left[0]), len(right[0])))
-    # Bands of about a thousand distances per gene stay in cache.
-    bounds = np.unique(np.minimum(np.sqrt(np.arange(0, n * n + 2000, 2000)).astype(int), n))
-    for first, last in pairwise(bounds):
-        band = _distances(left[0], first, last)
-        products += band @ (band if diagonal else _distances(right[0], first, last)).T
+        return 4 * _maximum_sums(left, right, diagonal) - 2 * (xs @ right[3].T)
+    products = np.zeros_like(xs, shape=(len(xs), len(ys)), order="C")
+    per_gene = _CACHED_DISTANCES if on_host else _GPU_BAND_CELLS // max(len(xs), len(ys))
+    for shifts in spans(1, n // 2 + 1, per_gene // n):
+        band = _band(xs, shifts)
+        products += band @ (band if diagonal else _band(ys, shifts)).T
     return 2 * products
+
+
+@inlined
+def _cosine(raw: Any, row_product: Any, total_product: Any, weights: tuple[float, float], root: bool) -> Any:
+    """Written for numbers and arrays alike."""
+    cosine = raw - weights[0] * row_product + weights[1] * total_product
+    # Adding 0 turns -0 into 0.
+    cosine = np.minimum(cosine, 1.0) * (np.abs(cosine) > ROUNDING * raw) + 0.0
+    return np.sqrt(np.maximum(cosine, 0.0)) if root else cosine
 
 
 @kernel
 def _finish(
     products: np.ndarray, row_products: np.ndarray, left: Prepared, right: Prepared, unbiased: bool, root: bool
 ) -> np.ndarray:
-    row_weight, total_weight = _centring(left[0].shape[1], unbiased)
+    weights = _centring(left[0].shape[1], unbiased)
     left_totals, right_totals = left[4], right[4]
     for i in range(len(left_totals)):
         for j in range(len(right_totals)):
-            raw = products[i, j]
-            cosine = raw - row_weight * row_products[i, j] + total_weight * left_totals[i] * right_totals[j]
-            cosine = min(cosine, 1.0) if abs(cosine) > ROUNDING * raw else 0.0
-            products[i, j] = np.sqrt(max(cosine, 0.0)) if root else cosine
+            total_product = left_totals[i] * right_totals[j]
+            products[i, j] = _cosine(products[i, j], row_products[i, j], total_product, weights, root)
     return products
 
 
 def cosine_tile(left: Prepared, right: Prepared, diagonal: bool, *, unbiased: bool, root: bool = False) -> np.ndarray:
     """Cosines of centred distance matrices: dcor squared, or the bias-corrected dcor if `unbiased`."""
-    products = _distance_products(left, right, diagonal)
-    return _finish(products, left[3] @ right[3].T, left, right, unbiased, root)
+    products, row_products = _distance_products(left, right, diagonal), left[3] @ right[3].T
+    if gpu.device_of(products) == "cpu":
+        return _finish(products, row_products, left, right, unbiased, root)
+    weights = uncompiled(_centring)(left[0].shape[1], unbiased)
+    return uncompiled(_cosine)(products, row_products, left[4][:, None] * right[4], weights, root)
 
 
 def distance_tiles(data: Dataset, *, unbiased: bool, root: bool = False) -> Tiles:
     genes = prepared(data, partial(describe, unbiased=unbiased))
     fill = partial(cosine_tile, unbiased=unbiased, root=root)
     n = data.n_samples
-    return Tiles(data.n_genes, genes, fill, n * min(6e-9, 2.5e-11 * n), largest_tile(data))
+    device = data.device if n <= MOST_GPU_SAMPLES else "cpu"
+    return Tiles(data.n_genes, genes, fill, n * min(6e-9, 2.5e-11 * n), largest_tile(data), device=device)
 
 
 def dcor(data: Dataset) -> Tiles:

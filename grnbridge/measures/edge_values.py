@@ -1,31 +1,71 @@
-"""Correlations of listed pairs, for when a whole tile would be wasted."""
+"""Correlations of single pairs, for when a whole tile would be wasted."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
-from grnbridge.measures.correlation import dot, pearson
+from grnbridge.measures.correlation import dot, pearson, standardise
 from grnbridge.measures.tiles import reduce_tiles
-from grnbridge.runtime.jit import kernel
+from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.tasks import run_all, spans
+
+# From this many samples, a matrix product is so much quicker that a list of many pairs is looked up in tiles.
+_LONG_ROWS = 1000
+
+
+class UnitRows(NamedTuple):
+    """Standardised genes: `dense`, or else their stored values, ended by the value that all their zeros take."""
+
+    dense: np.ndarray = np.zeros((0, 0))
+    start: np.ndarray = np.zeros(0, np.int64)
+    sample: np.ndarray = np.zeros(0, np.int32)
+    value: np.ndarray = np.zeros(0)
+
+
+def _stored_values(data: Dataset, genes: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    block = data.block(genes)
+    unit, stored = standardise(block), np.column_stack([block != 0, np.ones(len(block), bool)])
+    at_zero = unit[np.arange(len(block)), stored.argmin(axis=1)]
+    return stored.sum(axis=1), np.nonzero(stored)[1].astype(np.int32), np.column_stack([unit, at_zero])[stored]
+
+
+def unit_rows(data: Dataset) -> UnitRows:
+    if not data.stays_sparse:
+        return UnitRows(*pearson(data).genes(slice(None)))
+    parts = run_all(partial(_stored_values, data, genes) for genes in data.blocks())
+    counts, sample, value = map(np.concatenate, zip(*parts, strict=True))
+    return UnitRows(start=np.append(0, np.cumsum(counts)), sample=sample, value=value)
 
 
 @kernel
-def row_products(left: np.ndarray, right: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+def _sparse_dot(start: np.ndarray, sample: np.ndarray, value: np.ndarray, a: int, b: int) -> float:
+    i, j, end_a, end_b = start[a], start[b], start[a + 1] - 1, start[b + 1] - 1
+    zero_a, zero_b, both_zero, total = value[end_a], value[end_b], np.int64(sample[end_a]), 0.0
+    while i < end_a or j < end_b:
+        in_a, in_b = sample[i] <= sample[j], sample[j] <= sample[i]
+        total += (value[i] if in_a else zero_a) * (value[j] if in_b else zero_b)
+        i, j, both_zero = i + in_a, j + in_b, both_zero - 1
+    return total + both_zero * zero_a * zero_b
+
+
+@inlined
+def correlation_of(rows: UnitRows, a: int, b: int) -> float:
+    if len(rows.dense):
+        return dot(rows.dense[a], rows.dense[b])
+    return _sparse_dot(rows.start, rows.sample, rows.value, a, b)
+
+
+@kernel
+def row_products(rows: UnitRows, source: np.ndarray, target: np.ndarray) -> np.ndarray:
     values = np.empty(len(source))
     for k in range(len(source)):
-        values[k] = dot(left[source[k]], right[target[k]])
+        values[k] = correlation_of(rows, np.int64(source[k]), np.int64(target[k]))
     return values
 
 
-def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    tiles = pearson(data)
-    if not data.stays_sparse:
-        (unit,) = tiles.genes(slice(None))
-        parts = spans(0, len(source), 2**23 // data.n_samples)
-        tasks = (partial(row_products, unit, unit, source[part], target[part]) for part in parts)
-        return np.concatenate([np.zeros(0), *run_all(tasks, quick=len(parts) < 2)])
+def _looked_up(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndarray:
     low, high = np.minimum(source, target), np.maximum(source, target)
     by_low = np.argsort(low)
     sorted_low, values = low[by_low], np.zeros(len(source))
@@ -35,5 +75,14 @@ def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> 
         pairs = pairs[(high[pairs] >= columns.start) & (high[pairs] < columns.stop)]
         values[pairs] = tile[low[pairs] - rows.start, high[pairs] - columns.start]
 
-    list(reduce_tiles(tiles, data.n_regulators, look_up))
+    list(reduce_tiles(pearson(data), int(sorted_low[-1]) + 1, look_up))
     return values
+
+
+def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    if data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes:
+        return _looked_up(data, source, target)
+    rows, parts = unit_rows(data), spans(0, len(source), 2**23 // data.n_samples)
+    if len(parts) < 2:
+        return row_products(rows, source, target)
+    return np.concatenate(run_all(partial(row_products, rows, source[part], target[part]) for part in parts))

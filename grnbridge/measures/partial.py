@@ -1,16 +1,19 @@
 """Partial correlation given all other genes, by Schafer-Strimmer shrinkage or by pseudoinverse."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from grnbridge.errors import check_range
 from grnbridge.io.dataset import Dataset
-from grnbridge.measures.correlation import gram_seconds, gram_tile, pearson, standardise
-from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, sliced, to_matrix
-from grnbridge.runtime.jit import kernel, summing_kernel
-from grnbridge.runtime.linalg import EPSILON, cross_product, inverse_cholesky, invert_in_place, multiply, pseudo_inverse
-from grnbridge.runtime.tasks import interruptible, run_all, spans
+from grnbridge.measures.correlation import gram_tile, pearson
+from grnbridge.measures.low_rank import projected, ridge_root, sample_products
+from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, to_matrix
+from grnbridge.runtime.gpu import device_of
+from grnbridge.runtime.jit import summing_kernel
+from grnbridge.runtime.linalg import EPSILON, invert_in_place, multiply, pseudo_inverse
+from grnbridge.runtime.tasks import interruptible, spans
 
 Shrinkage = float | str
 
@@ -67,6 +70,13 @@ def shrink_in_place(similarity: np.ndarray, intensity: float) -> np.ndarray:
     return similarity
 
 
+def _resolved_eigenpairs(matrix: np.ndarray, n_genes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues that stand above rounding, with their vectors."""
+    values, vectors = interruptible(partial(np.linalg.eigh, matrix), quick=len(matrix) < 500)
+    kept = values > n_genes * EPSILON * values[-1]
+    return values[kept], vectors[:, kept]
+
+
 def precision(similarity: np.ndarray, intensity: float) -> np.ndarray:
     """The inverse of a shrunk correlation-like matrix, or its pseudoinverse if singular. Spoils the input."""
     size = len(shrink_in_place(similarity, intensity))
@@ -74,23 +84,23 @@ def precision(similarity: np.ndarray, intensity: float) -> np.ndarray:
     if intensity > size * size * EPSILON:
         invert_in_place(similarity)
         return similarity
-    require_matrix(size, size, 4)
-    values, vectors = interruptible(partial(np.linalg.eigh, similarity), quick=size < 500)
-    kept = values > size * EPSILON * values[-1]
-    root = vectors[:, kept] / np.sqrt(values[kept])
+    require_matrix(size, size, 4, device_of(similarity))
+    values, vectors = _resolved_eigenpairs(similarity, size)
+    root = vectors / np.sqrt(values)
     return multiply(root, root.T)
 
 
-@kernel
+def _inverse_roots(values: np.ndarray) -> np.ndarray:
+    """0 where a value is not positive."""
+    return 1 / np.sqrt(np.where(values > 0, values, np.inf))
+
+
 def partial_from_precision(inverse: np.ndarray) -> np.ndarray:
     """Scale an inverse to partial correlations, in place."""
-    scale = np.zeros(len(inverse))
-    for i in range(len(inverse)):
-        scale[i] = 1 / np.sqrt(inverse[i, i]) if inverse[i, i] > 0 else 0.0
-    for i in range(len(inverse)):
-        for j in range(len(inverse)):
-            inverse[i, j] *= -scale[i] * scale[j]
-        inverse[i, i] = 1
+    scale = _inverse_roots(inverse.diagonal())
+    for rows in spans(0, len(inverse), 64):
+        inverse[rows] *= scale[rows, None] * -scale
+    np.fill_diagonal(inverse, 1)
     return inverse
 
 
@@ -122,37 +132,21 @@ def _negated_gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.nd
     return -gram_tile(left, right, diagonal)
 
 
-def woodbury_factor(unit: np.ndarray, gram: np.ndarray, intensity: float) -> np.ndarray:
-    """Turn `unit` into the F for which the inverse shrunk correlation matrix is (I - F F') / intensity."""
-    root = inverse_cholesky((1 - intensity) * gram + intensity * np.eye(len(gram)))
-    return multiply(unit, np.sqrt(1 - intensity) * root.T, out=unit)
-
-
 def _wide(data: Dataset, shrinkage: Shrinkage) -> Tiles:
-    """With more genes than samples the inverse is a low-rank update, so no genes x genes matrix is needed."""
-    require_matrix(data.n_genes, data.n_samples, 1 + 3 * data.n_samples / data.n_genes)
-    unit = np.empty((data.n_genes, data.n_samples))
-
-    def fill(genes: slice) -> np.ndarray:
-        unit[genes] = standardise(data.block(genes))
-        return square_sums(unit[genes])
-
-    blocks = spans(0, data.n_genes, 512)
-    sums = np.sum(run_all((partial(fill, genes) for genes in blocks), quick=len(blocks) == 1), axis=0)
-    gram = cross_product(unit)
-    squared_correlations = float(np.vdot(gram, gram) - np.trace(gram))
-    intensity = schafer_strimmer(sums, squared_correlations) if shrinkage == "auto" else float(shrinkage)
+    """By the Woodbury identity, the shrunk inverse is (I - U W W' U') / intensity."""
+    dense_copies = 0 if data.stays_sparse else 2
+    require_matrix(data.n_genes, data.n_samples, dense_copies + 4 * data.n_samples / data.n_genes, data.device)
+    units = pearson(data)
+    gram = sample_products(data, units, data.n_genes)
+    squared_correlations = float(np.vdot(gram, gram) - gram.trace())
+    intensity = intensity_of(units, squared_correlations) if shrinkage == "auto" else float(shrinkage)
+    details = {"shrinkage": intensity}
     if intensity > data.n_genes**2 * EPSILON:
-        factor = woodbury_factor(unit, gram, intensity)
-        diagonal, fill_tile = 1 - np.einsum("ij,ij->i", factor, factor), gram_tile
-    else:
-        vectors, values, _ = interruptible(partial(np.linalg.svd, unit, full_matrices=False), quick=unit.size < 2**18)
-        kept = values**2 > data.n_genes * EPSILON * values[0] ** 2
-        factor = np.ascontiguousarray(vectors[:, kept] / values[kept])
-        diagonal, fill_tile = np.einsum("ij,ij->i", factor, factor), _negated_gram_tile
-    factor /= np.sqrt(np.where(diagonal > 0, diagonal, np.inf))[:, None]
-    cost = gram_seconds(data.n_samples)
-    return Tiles(data.n_genes, sliced(factor), fill_tile, cost, details={"shrinkage": intensity})
+        root = ridge_root(gram, 1 - intensity, intensity)
+        tiles = projected(data, units, root, lambda lengths: _inverse_roots(1 - lengths))
+        return replace(tiles, fill=gram_tile, details=details)
+    values, vectors = _resolved_eigenpairs(gram, data.n_genes)
+    return replace(projected(data, units, vectors / values, _inverse_roots), fill=_negated_gram_tile, details=details)
 
 
 def correlation_intensity(tiles: Tiles, correlation: np.ndarray, shrinkage: Shrinkage) -> float:
@@ -165,5 +159,5 @@ def pcor(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
     if data.n_genes > data.n_samples:
         return _wide(data, shrinkage)
     tiles = pearson(data)
-    correlation = to_matrix(tiles)
+    correlation = to_matrix(tiles, resident=True)
     return partial_tiles(correlation, correlation_intensity(tiles, correlation, shrinkage))

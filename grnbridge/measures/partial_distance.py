@@ -8,7 +8,7 @@ from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import standardise
 from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
 from grnbridge.measures.partial import Shrinkage, check_shrinkage, first_order, partial_tiles
-from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, to_matrix
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import spans
@@ -24,13 +24,13 @@ def distance_intensity(similarity: np.ndarray, n_samples: int, shrinkage: Shrink
     if shrinkage != "auto":
         return float(shrinkage)
     total = sum(np.abs(similarity[rows]).sum() for rows in spans(0, len(similarity), 64)) - similarity.trace()
-    ridge = max(total, 0) / len(similarity) / n_samples
+    ridge = max(float(total), 0) / len(similarity) / n_samples
     return float(ridge / (1 + ridge))
 
 
 def _by_inverse(data: Dataset, shrinkage: Shrinkage, unbiased: bool) -> Tiles:
     check_shrinkage(shrinkage)
-    cosines = to_matrix(distance_tiles(data, unbiased=unbiased))
+    cosines = to_matrix(distance_tiles(data, unbiased=unbiased), resident=True)
     return partial_tiles(cosines, distance_intensity(cosines, data.n_samples, shrinkage))
 
 
@@ -89,7 +89,11 @@ def pdcor_joint(data: Dataset) -> Tiles:
     from scipy.spatial.distance import pdist, squareform
 
     n = data.n_samples
-    require_memory(12 * n * n + 32 * n * data.n_genes, "pdcor_joint", "Use pdcor or mpdc, which hold no distances.")
-    unit = standardise(data.block(slice(None)))
-    fill = partial(_joint_tile, squares=squareform(pdist(np.ascontiguousarray(unit.T), "sqeuclidean")))
-    return Tiles(data.n_genes, sliced(unit, *describe(unit, unbiased=True)), fill, 2e-5 + 6e-10 * n * n)
+    prepared_bytes = 0 if data.stays_sparse else 32 * n * data.n_genes
+    require_memory(12 * n * n + prepared_bytes, "pdcor_joint", "Use pdcor or mpdc, which hold no distances.")
+    squares = np.zeros(n * (n - 1) // 2)
+    for genes in spans(0, data.n_genes, largest_tile(data)):
+        squares += pdist(np.ascontiguousarray(standardise(data.block(genes)).T), "sqeuclidean")
+    fill = partial(_joint_tile, squares=squareform(squares))
+    described = prepared(data.mapped(standardise), lambda unit: (unit, *describe(unit, unbiased=True)))
+    return Tiles(data.n_genes, described, fill, 2e-5 + 6e-10 * n * n, largest_tile(data))

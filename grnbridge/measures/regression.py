@@ -2,32 +2,35 @@
 
 import numpy as np
 
+from grnbridge.io.dataset import Dataset
+from grnbridge.measures.low_rank import projected, ridge_root, sample_products
 from grnbridge.measures.tiles import Tiles, to_matrix
-from grnbridge.runtime.linalg import cross_product, invert_in_place, multiply
+from grnbridge.runtime.gpu import moved
+from grnbridge.runtime.linalg import invert_in_place, multiply
 
 
 def from_similarities(similarity: np.ndarray, ridge: float) -> np.ndarray:
     """The coefficients from a regulators x genes matrix of correlations or distance cosines, which is spoilt."""
     size = len(similarity)
-    inverse = np.ascontiguousarray(similarity[:, :size])
+    inverse = similarity if size == similarity.shape[1] else similarity[:, :size].copy()
     np.fill_diagonal(inverse, 1 + ridge)
     invert_in_place(inverse)
     if size < similarity.shape[1]:
         similarity[:, size:] = multiply(inverse, similarity[:, size:])
-    np.divide(inverse, -inverse.diagonal(), out=similarity[:, :size])
+        similarity[:, :size] = inverse
+    among_regulators = similarity[:, :size]
+    among_regulators /= -inverse.diagonal()
     np.fill_diagonal(similarity, 0)
-    return similarity
+    return moved(similarity, "cpu")
 
 
-def from_correlations(tiles: Tiles, n_regulators: int, n_samples: int, ridge: float) -> np.ndarray:
+def from_correlations(data: Dataset, units: Tiles, ridge: float) -> np.ndarray:
     """The coefficients from Pearson tiles, inverting over the samples if they are fewer than the regulators."""
-    if n_regulators <= n_samples:
-        return from_similarities(to_matrix(tiles, n_regulators), ridge)
-    (unit,) = tiles.genes(slice(None))
-    regulators = unit[:n_regulators]
-    inverse = cross_product(regulators) + ridge * np.eye(unit.shape[1])
-    invert_in_place(inverse)
-    coefficients = multiply(multiply(regulators, inverse), unit.T)
+    n_regulators = data.n_regulators
+    if n_regulators <= data.n_samples:
+        return from_similarities(to_matrix(units, n_regulators, resident=True), ridge)
+    root = ridge_root(sample_products(data, units, n_regulators), 1, ridge)
+    coefficients = to_matrix(projected(data, units, root), n_regulators)
     # Leaving a regulator out of its own regression rescales the other coefficients.
     coefficients[:, :n_regulators] /= 1 - coefficients.diagonal()
     np.fill_diagonal(coefficients, 0)

@@ -4,15 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from grnbridge.measures.low_rank import ridge_root
 from grnbridge.measures.partial import (
     off_diagonal_squares,
     precision,
     schafer_strimmer,
     shrink_in_place,
     square_sums,
-    woodbury_factor,
 )
-from grnbridge.runtime.linalg import EPSILON
+from grnbridge.runtime.linalg import EPSILON, multiply
 
 
 class WeightedMoments:
@@ -60,7 +60,7 @@ class WeightedMoments:
     def inverse_correlation(self, intensity: float) -> np.ndarray:
         if not self.is_wide or intensity <= len(self.unit) ** 2 * EPSILON:
             return precision(self.unit @ self.unit.T if self.is_wide else self._gram.copy(), intensity)
-        factor = woodbury_factor(self.unit.copy(), self._gram, intensity) / np.sqrt(intensity)
+        factor = multiply(self.unit, ridge_root(self._gram.copy(), 1 - intensity, intensity) / np.sqrt(intensity))
         inverse = factor @ -factor.T
         np.fill_diagonal(inverse, np.where(self.spread > 0, inverse.diagonal() + 1 / intensity, 1))
         return inverse

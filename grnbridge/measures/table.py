@@ -14,6 +14,7 @@ from grnbridge.errors import InputError, check_choice, some
 from grnbridge.io.dataset import Dataset, check_expression
 from grnbridge.measures import correlation, distance, hhg, information, kendall, mic, partial, partial_distance
 from grnbridge.measures.tiles import Tiles, require_matrix, to_matrix
+from grnbridge.runtime import gpu
 from grnbridge.runtime.tasks import execution
 
 
@@ -25,22 +26,23 @@ class Measure:
     unit_diagonal: bool = True
     hurt_by_repeats: bool = False
     """Repeated samples would bias it, so resampling must not replace."""
+    on_gpu: bool = False
 
 
 MEASURES = {
-    "pearson": Measure(correlation.pearson, signed=True),
-    "spearman": Measure(correlation.spearman, signed=True),
+    "pearson": Measure(correlation.pearson, signed=True, on_gpu=True),
+    "spearman": Measure(correlation.spearman, signed=True, on_gpu=True),
     "kendall": Measure(kendall.kendall, signed=True),
     "mi": Measure(information.mi, unit_diagonal=False),
     "hhg": Measure(hhg.hhg, unit_diagonal=False, hurt_by_repeats=True),
     "mic": Measure(mic.mic, unit_diagonal=False, hurt_by_repeats=True),
-    "dcor": Measure(distance.dcor, hurt_by_repeats=True),
-    "bcdcor": Measure(distance.bcdcor, hurt_by_repeats=True),
-    "pcor": Measure(partial.pcor, signed=True),
-    "pdcor": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True),
-    "pdcor_inverse": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True),
+    "dcor": Measure(distance.dcor, hurt_by_repeats=True, on_gpu=True),
+    "bcdcor": Measure(distance.bcdcor, hurt_by_repeats=True, on_gpu=True),
+    "pcor": Measure(partial.pcor, signed=True, on_gpu=True),
+    "pdcor": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True, on_gpu=True),
+    "pdcor_inverse": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True, on_gpu=True),
     "pdcor_joint": Measure(partial_distance.pdcor_joint, hurt_by_repeats=True),
-    "mpdc": Measure(partial_distance.mpdc, hurt_by_repeats=True),
+    "mpdc": Measure(partial_distance.mpdc, hurt_by_repeats=True, on_gpu=True),
 }
 
 
@@ -61,9 +63,12 @@ def find_measure(name: str) -> Measure:
 
 
 def measure_tiles(data: Dataset, name: str, **options: Any) -> Tiles:
-    build = find_measure(name).tiles
-    refuse_unknown(options, keyword_defaults(build), f"The measure {name}")
-    return build(data, **options)
+    measure = find_measure(name)
+    refuse_unknown(options, keyword_defaults(measure.tiles), f"The measure {name}")
+    if data.device != "cpu" and not measure.on_gpu:
+        served = some([name for name, other in MEASURES.items() if other.on_gpu], 20)
+        raise InputError(f"The measure {name} runs only on the CPU. Leave out device, or use one of {served}.")
+    return measure.tiles(data, **options)
 
 
 def association(
@@ -76,6 +81,7 @@ def association(
     progress: bool = False,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
+    device: str = "cpu",
     **options: Any,
 ) -> pd.DataFrame:
     """Score all pairs of genes.
@@ -85,6 +91,8 @@ def association(
     x : DataFrame, array, sparse matrix or AnnData, samples x genes
     measure : str
         Marginal: pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic. Given all other genes: pcor, pdcor, mpdc.
+    device : {"cpu", "cuda"}
+        "cuda" uses a GPU through CuPy, for the correlation and distance measures.
     **options
         The measure's own, such as `shrinkage`, `bins` or `statistic`.
 
@@ -99,9 +107,9 @@ def association(
     1.0
     """
     entry = find_measure(measure)
-    data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False)
+    data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False, device=device)
     require_matrix(len(genes), len(genes), 1 + bool(data.constant))
-    with execution(threads, progress, scheduler, checkpoint):
+    with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         tiles = measure_tiles(data, measure, **options)
         matrix = to_matrix(tiles)
     if entry.unit_diagonal:

@@ -4,24 +4,29 @@ Regulators come first among the genes, so the pairs to score are those i < j wit
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
+from grnbridge.runtime import gpu
 from grnbridge.runtime.linalg import mirror
 from grnbridge.runtime.memory import require_memory
-from grnbridge.runtime.portable import run_portable
+from grnbridge.runtime.portable import results_travel, run_portable
 from grnbridge.runtime.tasks import Task, run, run_all, spans
 
-Prepared = tuple[np.ndarray, ...]
+Prepared = tuple[Any, ...]
 Reducer = Callable[[np.ndarray, slice, slice], Any]
+Place = tuple[slice, slice]
 
 _TILE_SECONDS = 0.3
 _QUICK_SECONDS = 1e-3
 _KEPT_BYTES = 2**29
+_GPU_TILE_FACTOR = 4
+# Prepared genes stay on the card for the next row of tiles while this much is free.
+_GPU_RESERVE = 2**32
 
 
 @dataclass
@@ -34,7 +39,7 @@ class Tiles:
     fill: Callable[[Prepared, Prepared, bool], np.ndarray]
     """(row genes, column genes, on the diagonal) -> a new tile. On the diagonal, only i <= j is read."""
     pair_seconds: float
-    """A rough cost, from which the tiles get their size."""
+    """A rough cost on one core, from which the tiles get their size."""
     largest_tile: int = 512
     smallest_tile: int = 1
     """Matrix products slow down on small tiles, which outweighs an even share of work."""
@@ -42,12 +47,18 @@ class Tiles:
     """What was estimated on the way, such as a shrinkage intensity."""
     matrix: np.ndarray | None = None
     """The values, if they are already known."""
+    row_genes: Callable[[slice], Prepared] | None = None
+    """In place of `genes` for the row side, if the two sides differ."""
+    device: str = "cpu"
+    """Where `fill` runs, or where `matrix` lies."""
 
-    def plan(self, n_rows: int) -> tuple[list[tuple[slice, slice]], bool]:
+    def plan(self, n_rows: int) -> tuple[list[Place], bool]:
         """The tiles that cover the pairs, and whether they are too little work for threads."""
         quick = n_rows * self.n_genes * self.pair_seconds < 2 * _QUICK_SECONDS
         size = min(self.largest_tile, int((_TILE_SECONDS / self.pair_seconds) ** 0.5) + 1)
-        if not quick:
+        if self.device != "cpu":
+            size = _GPU_TILE_FACTOR * self.largest_tile
+        elif not quick:
             size = min(size, max(int((n_rows * self.n_genes) ** 0.5 / 4) + 1, self.smallest_tile))
         # Kernels take genes in groups, which whole multiples fill.
         size -= size % 32 if size > 32 else 0
@@ -55,13 +66,24 @@ class Tiles:
         columns = rows + spans(n_rows, self.n_genes, size)
         return [(row, column) for k, row in enumerate(rows) for column in columns[k:]], quick
 
-    def task(self, rows: slice, columns: slice) -> Task:
-        """A portable task that forms one tile."""
-        left = self.genes(rows)
-        return partial(self.fill, left, left if rows == columns else self.genes(columns), rows == columns)
+    def with_row_sides(self, plan: list[Place]) -> Iterator[tuple[Prepared, slice, slice]]:
+        """Each place with its row genes, which are prepared once for a whole row of tiles."""
+        prepared_rows = None
+        for rows, columns in plan:
+            if rows != prepared_rows:
+                prepared_rows, left = rows, (self.row_genes or self.genes)(rows)
+            yield left, rows, columns
 
-    def form(self, rows: slice, columns: slice) -> np.ndarray:
-        return self.task(rows, columns)()
+    def task(self, left: Prepared, rows: slice, columns: slice) -> Task:
+        """A portable task that forms one tile for the host."""
+        fill = self.fill if self.device == "cpu" else partial(gpu.round_trip, self.fill)
+        diagonal = rows == columns
+        return partial(fill, left, left if diagonal and not self.row_genes else self.genes(columns), diagonal)
+
+    def first_row(self, columns: slice) -> np.ndarray:
+        """The first gene's values with a few others."""
+        first = slice(0, 1)
+        return self.task((self.row_genes or self.genes)(first), first, columns)()[0]
 
 
 def _cut(arrays: Prepared, genes: slice) -> Prepared:
@@ -96,51 +118,78 @@ def largest_tile(data: Dataset) -> int:
 
 
 def _read_block(left: Prepared, right: Prepared, _: bool) -> np.ndarray:
-    return left[0][:, right[1][0] : right[1][-1] + 1].copy()
+    return left[0][:, right[0]].copy()
 
 
 def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
     """Tiles of a matrix that is already known, with one row per regulator or per gene."""
-    n_genes = matrix.shape[1]
-    return Tiles(n_genes, sliced(matrix, np.arange(n_genes)), _read_block, 1.5e-9, details=details, matrix=matrix)
+    tiles = Tiles(matrix.shape[1], lambda genes: (genes,), _read_block, 1.5e-9, row_genes=sliced(matrix))
+    tiles.matrix, tiles.details, tiles.device = matrix, details, gpu.device_of(matrix)
+    return tiles
 
 
-def reduce_tiles(tiles: Tiles, n_rows: int, reducer: Reducer, label: str | None = None) -> Iterator[Any]:
-    """Yield `reducer(tile, rows, columns)` for every tile, in a fixed order."""
+def _formed_on_gpu(tiles: Tiles, plan: list[Place]) -> Iterator[tuple[np.ndarray, slice, slice]]:
+    held: dict[int, Prepared] = {}
+
+    def uploaded(genes: slice) -> Prepared:
+        if genes.start not in held:
+            if gpu.free_memory() < _GPU_RESERVE:
+                held.clear()
+            held[genes.start] = gpu.uploaded(tiles.genes(genes))
+        return held[genes.start]
+
+    for left, rows, columns in replace(tiles, genes=uploaded).with_row_sides(plan):
+        yield tiles.fill(left, uploaded(columns), rows == columns), rows, columns
+
+
+def reduce_tiles(
+    tiles: Tiles, n_rows: int, reducer: Reducer, label: str | None = None, *, resident: bool = False
+) -> Iterator[Any]:
+    """Yield `reducer(tile, rows, columns)` for every tile, in a fixed order.
+
+    A `resident` reducer also takes tiles that lie on the GPU. Any other gets them on the host.
+    """
     plan, quick = tiles.plan(n_rows)
-
+    if tiles.device != "cpu" and (tiles.matrix is not None or not results_travel()):
+        formed = _formed_on_gpu(tiles, plan)
+        tasks = (partial(reducer, tile if resident else gpu.staged(tile), *place) for tile, *place in formed)
+        return run(tasks, len(plan), label, quick=quick, serial=resident)
+    makers = (partial(tiles.task, *sides) for sides in tiles.with_row_sides(plan))
     if tiles.matrix is None:
-        makers = [partial(tiles.task, *place) for place in plan]
-        return run_portable(makers, label, quick=quick, then=lambda k, tile: reducer(tile, *plan[k]))
+        return run_portable(makers, len(plan), label, quick=quick, then=lambda k, tile: reducer(tile, *plan[k]))
 
-    def work(rows: slice, columns: slice) -> Any:
-        return reducer(tiles.form(rows, columns), rows, columns)
+    def read(make: Callable[[], Task], place: Place) -> Any:
+        return reducer(make()(), *place)
 
-    return run((partial(work, *place) for place in plan), len(plan), label, quick=quick)
+    return run((partial(read, *pair) for pair in zip(makers, plan, strict=True)), len(plan), label, quick=quick)
 
 
-def to_matrix(tiles: Tiles, n_rows: int | None = None, label: str | None = "Scoring pairs") -> np.ndarray:
-    """The first `n_rows` rows of the matrix; all of them by default."""
+def to_matrix(
+    tiles: Tiles, n_rows: int | None = None, label: str | None = "Scoring pairs", *, resident: bool = False
+) -> np.ndarray:
+    """The first `n_rows` rows of the matrix, all by default; on the host unless `resident`."""
     height = tiles.n_genes if n_rows is None else n_rows
-    if tiles.matrix is not None:
+    device = tiles.device if resident else "cpu"
+    if tiles.matrix is not None and tiles.device == device:
         return tiles.matrix[:height]
-    require_matrix(height, tiles.n_genes)
-    matrix = np.empty((height, tiles.n_genes))
+    require_matrix(height, tiles.n_genes, device=device)
+    matrix = gpu.empty((height, tiles.n_genes), device)
 
     def place(tile: np.ndarray, rows: slice, columns: slice) -> None:
-        matrix[rows, columns] = tile
+        matrix[rows, columns] = gpu.moved(tile, device)
         if columns.stop <= height:
-            mirror(matrix, (rows.start, rows.stop), (columns.start, columns.stop))
+            mirror(matrix, rows, columns)
 
-    list(reduce_tiles(tiles, height, place, label))
+    list(reduce_tiles(tiles, height, place, label, resident=resident))
     return matrix
 
 
-def require_matrix(n_rows: int, n_genes: int, copies: float = 1) -> None:
+def require_matrix(n_rows: int, n_genes: int, copies: float = 1, device: str = "cpu") -> None:
     require_memory(
         8 * copies * n_rows * n_genes,
         f"Work on a {n_rows:,} x {n_genes:,} matrix",
         "Keep fewer genes, or use infer() with top= and a method that streams: relevance, clr, ggm or priorpc.",
+        device,
     )
 
 

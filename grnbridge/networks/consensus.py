@@ -112,9 +112,9 @@ def data_scores(data: Dataset, transform: str, tuning: Tuning) -> tuple[np.ndarr
     noise = intensity_of(correlations, squares)
     quantiles = ndtri(np.arange(1, 2 * data.n_samples) / (2 * data.n_samples))
     normal_scores = data.mapped(lambda block: quantiles[(2 * mid_ranks(block)).astype(np.intp) - 2])
-    cosines = to_matrix(distance_tiles(normal_scores, unbiased=False), size)
+    cosines = to_matrix(distance_tiles(normal_scores, unbiased=False), size, resident=True)
     scores = regression.from_similarities(cosines, tuning.distance_ridge)
-    linear = _strengths(regression.from_correlations(correlations, size, data.n_samples, tuning.linear_ridge))
+    linear = _strengths(regression.from_correlations(data, correlations, tuning.linear_ridge))
     share = tuning.linear_share * (1 - noise) ** 2
     (linear_mean, linear_scale), (mean, scale) = _target_scaling(linear, share), _target_scaling(scores, 1 - share)
 

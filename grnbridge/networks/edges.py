@@ -9,6 +9,7 @@ import numpy as np
 
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.tiles import Tiles, reduce_tiles
+from grnbridge.runtime.gpu import device_of, moved
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import interruptible
@@ -34,6 +35,13 @@ class Edges:
         columns = {name: values[chosen] for name, values in self.columns.items()}
         return Edges(self.source[chosen], self.target[chosen], self.score[chosen], columns, self.details)
 
+    def moved(self, device: str) -> "Edges":
+        if device_of(self.score) == device:
+            return self
+        columns = {name: moved(values, device) for name, values in self.columns.items()}
+        source, target, score = (moved(values, device) for values in (self.source, self.target, self.score))
+        return Edges(source, target, score, columns, self.details)
+
 
 def concatenate(parts: list[Edges]) -> Edges:
     if len(parts) == 1:
@@ -52,7 +60,8 @@ def oriented(edges: Edges, directed: np.ndarray, flip: np.ndarray) -> Edges:
 
 
 def _name_key(edges: Edges, chosen: np.ndarray, data: Dataset) -> np.ndarray:
-    return data.name_rank[edges.source[chosen]] * data.n_genes + data.name_rank[edges.target[chosen]]
+    rank = moved(data.name_rank, device_of(chosen))
+    return rank[edges.source[chosen]] * data.n_genes + rank[edges.target[chosen]]
 
 
 def best(edges: Edges, top: int | None, data: Dataset) -> Edges:
@@ -92,6 +101,14 @@ def _at_least(tile: np.ndarray, first_row: int, first_column: int, floor: float,
     return source[:count].copy(), target[:count].copy(), values[:count].copy()
 
 
+def _at_least_on_gpu(
+    tile: np.ndarray, first_row: int, first_column: int, floor: float, signed: bool, upper: bool
+) -> tuple:
+    kept = (np.abs(tile) if signed else tile) >= floor
+    rows, columns = np.nonzero(np.triu(kept, first_row + 1 - first_column) if upper else kept)
+    return (first_row + rows).astype(np.int32), (first_column + columns).astype(np.int32), tile[rows, columns]
+
+
 class Leaders:
     """Keeps the best edges of a stream of tiles in bounded memory."""
 
@@ -100,7 +117,8 @@ class Leaders:
 
     def pick(self, tile: np.ndarray, rows: slice, columns: slice, signed: bool = False, upper: bool = True) -> Edges:
         """The tile's edges that can still reach the top. Safe on any thread, since the floor only rises."""
-        source, target, values = _at_least(tile, rows.start, columns.start, self.floor, signed, upper)
+        at_least = _at_least if device_of(tile) == "cpu" else _at_least_on_gpu
+        source, target, values = at_least(tile, rows.start, columns.start, self.floor, signed, upper)
         if signed:
             return Edges(source, target, np.abs(values), {"sign": np.sign(values).astype(np.int8)})
         return Edges(source, target, values)
@@ -108,7 +126,8 @@ class Leaders:
     def gather(self, picked: Iterable[Edges]) -> Edges:
         parts, held, checked = [], 0, 2**20
         for part in picked:
-            parts.append(part)
+            # Without a top the list can outgrow a GPU.
+            parts.append(part if self.top else part.moved("cpu"))
             held += len(part)
             if self.top is None and held > 2 * checked:
                 # How many pairs will pass a floor is not known beforehand.
@@ -116,7 +135,7 @@ class Leaders:
             if self.top is not None and held > 2 * self.top:
                 parts, held = [best(concatenate(parts), self.top, self.data)], self.top
                 self.floor = float(parts[0].score.min())
-        return best(concatenate(parts), self.top, self.data)
+        return best(concatenate(parts), self.top, self.data).moved("cpu")
 
 
 def pair_count(data: Dataset) -> int:
@@ -145,5 +164,5 @@ def select(
     def pick(tile: np.ndarray, rows: slice, columns: slice) -> Edges:
         return leaders.pick(rescore(tile, rows, columns) if rescore else tile, rows, columns, signed)
 
-    picked = reduce_tiles(tiles, data.n_regulators, pick, "Ranking pairs")
+    picked = reduce_tiles(tiles, data.n_regulators, pick, "Ranking pairs", resident=rescore is None)
     return replace(leaders.gather(picked), details=dict(tiles.details))

@@ -21,6 +21,7 @@ from grnbridge.networks.bagging import pool, resampled_fits
 from grnbridge.networks.edges import Edges, best, ranked
 from grnbridge.networks.network import Network
 from grnbridge.networks.table import DEFAULT_METHOD, Method, resolve
+from grnbridge.runtime import gpu
 from grnbridge.runtime.tasks import current, execution
 
 _DISTANCE_SUBSAMPLE = 0.8
@@ -89,6 +90,7 @@ def infer(
     progress: bool = False,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
+    device: str = "cpu",
     **options: Any,
 ) -> Network:
     """Infer a ranked gene network.
@@ -113,6 +115,8 @@ def infer(
         What to do about missing or infinite values, and about repeated gene names.
     threads, progress, scheduler, checkpoint
         See `execution`.
+    device : {"cpu", "cuda"}
+        "cuda" forms and inverts the correlation and distance matrices on a GPU, through CuPy.
 
     Examples
     --------
@@ -135,7 +139,7 @@ def infer(
     uses = "dcor" if method == "consensus" else settings.get("measure", settings.get("test"))
     if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].hurt_by_repeats:
         subsample = _DISTANCE_SUBSAMPLE
-    data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates)
+    data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates, device=device)
     if settings.get("prior") is not None:
         settings["prior"] = make_prior(settings["prior"])
     origins = getattr(x, "attrs", {}).get("file"), getattr(settings.get("prior"), "file", None)
@@ -151,7 +155,7 @@ def infer(
         settings["prior"] = match_prior(
             settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else getattr(x, "obs_names", ())
         )
-    with execution(threads, progress, scheduler, checkpoint):
+    with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         if n_runs and callable(uses) and current().checkpoint:
             raise InputError("A checkpoint cannot tell whether your test function has changed; run without one.")
         weighed = _weigh_prior(settings, data, entry)
@@ -159,7 +163,7 @@ def infer(
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
             edges = pool(
-                resampled_fits(fit, data, n_runs, subsample, seed, serial=callable(uses)),
+                resampled_fits(fit, data, n_runs, subsample, seed, serial=callable(uses) or device != "cpu"),
                 n_runs,
                 data.n_genes,
                 entry.selects,

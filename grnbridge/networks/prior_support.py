@@ -5,7 +5,7 @@ import numpy as np
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import UNKNOWN, Beliefs
 from grnbridge.measures.correlation import mid_ranks, standardise
-from grnbridge.measures.edge_values import row_products
+from grnbridge.measures.edge_values import UnitRows, row_products
 from grnbridge.networks.edges import Edges
 from grnbridge.runtime.jit import kernel
 
@@ -55,7 +55,7 @@ def support_z(data: Dataset, prior: Beliefs) -> float:
 
     def statistics(target: np.ndarray) -> tuple[float, float]:
         profiles = csr_array((np.ones(count), (row, target)), (len(regulators), data.n_genes)) @ unit
-        paired = np.square(row_products(unit, unit, source, target))[source != target].sum()
+        paired = np.square(row_products(UnitRows(unit), source, target))[source != target].sum()
         return side * paired, side * (np.square(profiles).sum(axis=1) / degree).sum()
 
     linked = np.zeros((len(regulators), data.n_genes), bool)

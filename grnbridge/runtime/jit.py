@@ -26,3 +26,8 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper that is compiled into the kernels that call it."""
     return numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function)
+
+
+def uncompiled(helper: Any) -> Callable[..., Any]:
+    """The Python function behind a helper, whose formula then also serves arrays on a GPU."""
+    return getattr(helper, "py_func", helper)

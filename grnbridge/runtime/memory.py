@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grnbridge.errors import InputError
+from grnbridge.runtime import gpu
 
 _ALWAYS_FITS = 2**26
 
@@ -21,6 +22,9 @@ def available_memory() -> int:
     return int(free)
 
 
-def require_memory(n_bytes: float, work: str, way_out: str) -> None:
-    if n_bytes > _ALWAYS_FITS and n_bytes > (free := available_memory()):
-        raise InputError(f"{work} needs about {n_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. {way_out}")
+def require_memory(n_bytes: float, work: str, way_out: str, device: str = "cpu") -> None:
+    if n_bytes > _ALWAYS_FITS and n_bytes > (free := available_memory() if device == "cpu" else gpu.free_memory()):
+        where = "" if device == "cpu" else " on the GPU"
+        raise InputError(
+            f"{work} needs about {n_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free{where}. {way_out}"
+        )

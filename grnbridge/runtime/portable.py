@@ -4,7 +4,7 @@ A portable task can be pickled, and returns an array or a dict of arrays.
 """
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -55,7 +55,13 @@ def _uses_dask() -> bool:
     )
 
 
-def _on_cluster(makers: Sequence[Callable[[], Task]], folder: Path | None) -> Iterator[Any]:
+def results_travel() -> bool:
+    """Whether portable tasks go to a cluster, or their results to a checkpoint."""
+    settings = current()
+    return settings.checkpoint is not None or (not settings.inside_task and _uses_dask())
+
+
+def _on_cluster(makers: Iterable[Callable[[], Task]], folder: Path | None) -> Iterator[Any]:
     from joblib import Parallel, delayed
 
     files: list[Path | None] = []
@@ -73,7 +79,8 @@ def _on_cluster(makers: Sequence[Callable[[], Task]], folder: Path | None) -> It
 
 
 def run_portable(
-    makers: Sequence[Callable[[], Task]],
+    makers: Iterable[Callable[[], Task]],
+    count: int,
     label: str | None,
     *,
     quick: bool = False,
@@ -83,17 +90,17 @@ def run_portable(
     settings = current()
     if not settings.inside_task and _uses_dask():
         finished = (partial(then, k, result) for k, result in enumerate(_on_cluster(makers, settings.checkpoint)))
-        return run(finished, len(makers), label)
+        return run(finished, count, label)
 
-    def work(k: int) -> Any:
-        task = makers[k]()
+    def work(k: int, make: Callable[[], Task]) -> Any:
+        task = make()
         file = _file_for(task, settings.checkpoint)
         result = _load(file)
         return then(k, _save(file, task()) if result is None else result)
 
-    return run((partial(work, k) for k in range(len(makers))), len(makers), label, quick=quick)
+    return run((partial(work, k, make) for k, make in enumerate(makers)), count, label, quick=quick)
 
 
 def gather(tasks: Sequence[Task], label: str | None, *, quick: bool = False) -> Iterator[Any]:
     """`run_portable` for tasks that are cheap to make."""
-    return run_portable([partial(lambda task: task, task) for task in tasks], label, quick=quick)
+    return run_portable([partial(lambda task: task, task) for task in tasks], len(tasks), label, quick=quick)

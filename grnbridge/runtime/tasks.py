@@ -178,14 +178,16 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def run(tasks: Iterable[Task], count: int, label: str | None = None, *, quick: bool = False) -> Iterator[Any]:
+def run(
+    tasks: Iterable[Task], count: int, label: str | None = None, *, quick: bool = False, serial: bool = False
+) -> Iterator[Any]:
     """Yield the result of each of `count` tasks, in order.
 
-    `quick` work stays on the calling thread. Other work leaves that thread free to receive Ctrl-C,
-    even when there is only one task. Work with a `label` gets a progress bar.
+    `quick` and `serial` work stays on the calling thread. Other work leaves that thread free to receive Ctrl-C,
+    even when there is only one task. Work with a `label` gets a progress bar, unless it is quick.
     """
     settings = current()
-    results = _in_turn(tasks) if quick or settings.inside_task else _on_threads(tasks)
+    results = _in_turn(tasks) if quick or serial or settings.inside_task else _on_threads(tasks)
     if label and settings.progress and not quick:
         return settings.progress.track(results, total=count, description=label)
     return results

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,9 +26,8 @@ def test_ridge_coefficients_leave_each_target_out(wide, n_regulators):
         expected[used, target] = np.linalg.solve(
             unit[used] @ unit[used].T + 0.2 * np.eye(len(used)), unit[used] @ unit[target]
         )
-    np.testing.assert_allclose(
-        regression.from_correlations(pearson(Dataset.unlabelled(unit)), n_regulators, 15, 0.2), expected, atol=1e-12
-    )
+    data = replace(Dataset.unlabelled(unit), n_regulators=n_regulators)
+    np.testing.assert_allclose(regression.from_correlations(data, pearson(data), 0.2), expected, atol=1e-12)
 
 
 def test_the_default_gives_directed_signed_edges(sim):

@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
-from grnbridge.measures.correlation import standardise
+from grnbridge.measures.edge_values import UnitRows, unit_rows
 from grnbridge.networks.pc.kernel import Test
 from grnbridge.runtime.tasks import current
 
-_NONE = np.zeros((0, 0))
+_NO_MATRIX, _NO_ROWS = np.zeros((0, 0)), UnitRows()
 
 
 class PartialCorrelationTest:
@@ -19,13 +19,13 @@ class PartialCorrelationTest:
 
     serial = False
 
-    def __init__(self, matrix: np.ndarray, n_samples: int, threshold: float, unit: np.ndarray = _NONE) -> None:
+    def __init__(self, matrix: np.ndarray, n_samples: int, threshold: float, unit: UnitRows = _NO_ROWS) -> None:
         self.compiled = Test(matrix, unit, 0)
         self.n_samples, self.threshold = n_samples, threshold
 
     @classmethod
     def without_matrix(cls, data: Dataset, threshold: float) -> "PartialCorrelationTest":
-        return cls(_NONE, data.n_samples, threshold, standardise(data.block(slice(None))))
+        return cls(_NO_MATRIX, data.n_samples, threshold, unit_rows(data))
 
     def limit(self, order: int) -> float | None:
         """The largest squared partial correlation that separates; None if the samples are too few to tell."""
@@ -64,7 +64,7 @@ class FunctionTest:
             return math.inf if math.isnan(p) else -p
 
         self._callback = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.POINTER(ctypes.c_int64), ctypes.c_int64)(call)
-        self.compiled = Test(_NONE, _NONE, ctypes.cast(self._callback, ctypes.c_void_p).value or 0)
+        self.compiled = Test(_NO_MATRIX, _NO_ROWS, ctypes.cast(self._callback, ctypes.c_void_p).value or 0)
 
     def limit(self, order: int) -> float | None:
         return -self.alpha

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from grnbridge.measures.correlation import dot
+from grnbridge.measures.edge_values import UnitRows, correlation_of
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, greater, load, splat, store
 
@@ -23,7 +23,7 @@ class Test(NamedTuple):
     """Where the evidence comes from: a matrix, else a callback, else dot products of `unit` rows."""
 
     matrix: np.ndarray
-    unit: np.ndarray
+    unit: UnitRows
     callback: int
     """The address of `double f(int64 *genes, int64 size)`: x, y, then the set. Small values separate."""
 
@@ -84,7 +84,7 @@ def _new_walk(test: Test, graph: Graph, order: int) -> _Walk:
     width = WIDTH
     for gene in range(len(graph.start) - 1):
         width = max(width, graph.start[gene + 1] - graph.start[gene] + WIDTH)
-    slots = 2**20 if len(test.unit) and order > 1 else 1
+    slots = 2**20 if order > 1 and not len(test.matrix) and not test.callback else 1
     return _Walk(
         np.zeros(order + 2, np.int64),
         np.zeros(width, np.uint32),
@@ -102,10 +102,10 @@ def _new_walk(test: Test, graph: Graph, order: int) -> _Walk:
 def _correlation(test: Test, walk: _Walk, a: int, b: int) -> float:
     if len(test.matrix):
         return test.matrix[a, b]
-    key = np.uint64(min(a, b) * len(test.unit) + max(a, b))
+    key = np.uint64(min(a, b) * 2**31 + max(a, b))
     slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) & np.uint64(len(walk.keys) - 1)
     if walk.keys[slot] != key:
-        walk.keys[slot], walk.remembered[slot] = key, dot(test.unit[a], test.unit[b])
+        walk.keys[slot], walk.remembered[slot] = key, correlation_of(test.unit, a, b)
     return walk.remembered[slot]
 
 

@@ -1,0 +1,97 @@
+"""Arrays on a CUDA device. NumPy's functions hand CuPy's arrays on to CuPy, so most array code needs no change."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from grnbridge.errors import InputError, check_choice
+
+DEVICES = ("cpu", "cuda")
+# Each tile fills the card by itself, and several at once would only multiply the memory.
+_one_at_a_time = threading.Lock()
+
+
+def _cupy() -> Any:
+    try:
+        import cupy
+    except ImportError as error:
+        raise InputError(
+            f'device="cuda" needs CuPy ({error}). Install cupy-cuda12x or cupy-cuda13x, to match your CUDA.'
+        ) from None
+    return cupy
+
+
+@contextmanager
+def _first_gpu() -> Iterator[None]:
+    cuda = _cupy().cuda
+    try:
+        cuda.runtime.getDeviceCount()
+    except RuntimeError as error:
+        raise InputError(f'device="cuda" found no usable GPU: {error}') from None
+    # These are what a new thread starts with, so all threads agree whatever the caller has selected.
+    with cuda.Device(0), cuda.Stream.null:
+        yield
+
+
+def using(device: str) -> AbstractContextManager[None]:
+    check_choice("device", device, DEVICES)
+    return nullcontext() if device == "cpu" else _first_gpu()
+
+
+def device_of(array: Any) -> str:
+    return "cpu" if isinstance(array, np.ndarray) else "cuda"
+
+
+def empty(shape: tuple[int, ...], device: str) -> Any:
+    return (np if device == "cpu" else _cupy()).empty(shape)
+
+
+def moved(array: Any, device: str) -> Any:
+    if device_of(array) == device:
+        return array
+    return array.get() if device == "cpu" else _cupy().asarray(array)
+
+
+def staged(tile: Any) -> np.ndarray:
+    """A short-lived copy on the host, in pinned memory, which fills several times faster than the usual kind."""
+    from cupyx import empty_pinned
+
+    return tile.get(out=empty_pinned(tile.shape))
+
+
+def uploaded(parts: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(moved(part, "cuda") if isinstance(part, np.ndarray) else part for part in parts)
+
+
+def round_trip(fill: Callable[..., Any], left: tuple, right: tuple, diagonal: bool) -> np.ndarray:
+    """Form one tile on the GPU for a caller on the host, such as a cluster's worker."""
+    with _one_at_a_time:
+        return moved(fill(uploaded(left), uploaded(right), diagonal), "cpu")
+
+
+@cache
+def fused(formula: Callable[..., Any]) -> Callable[..., Any]:
+    """An element-wise formula as one CUDA kernel, which reads and writes each value once."""
+    return _cupy().fuse(formula)
+
+
+def windows(rows: Any, length: int) -> Any:
+    return _cupy().lib.stride_tricks.sliding_window_view(rows, length, axis=1)
+
+
+def inverse_cholesky(matrix: Any) -> Any:
+    from cupyx import errstate
+    from cupyx.scipy.linalg import solve_triangular
+
+    with errstate(linalg="raise"):
+        return solve_triangular(np.linalg.cholesky(matrix), _cupy().eye(len(matrix)), lower=True)
+
+
+def free_memory() -> int:
+    """Free bytes on the card, counting what CuPy holds for reuse."""
+    cupy = _cupy()
+    return int(cupy.cuda.runtime.memGetInfo()[0] + cupy.get_default_memory_pool().free_bytes())
