@@ -1,5 +1,8 @@
 """Greedy search for the Bayesian network of highest score, by adding, deleting and reversing edges."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from grnbridge.errors import check_count
@@ -7,106 +10,154 @@ from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import Beliefs
 from grnbridge.measures.correlation import pearson
 from grnbridge.measures.tiles import require_matrix, to_matrix
+from grnbridge.networks import descent
 from grnbridge.networks.edges import Edges, oriented
-from grnbridge.networks.gaussian_scores import GaussianScore
+from grnbridge.networks.gaussian_scores import GaussianScore, change_gains, gaussian_score
 from grnbridge.networks.pc.orientation import equivalence_class
-from grnbridge.runtime.jit import kernel
-from grnbridge.runtime.tasks import check_stop
+from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime.tasks import check_stop, run_all, spans
 
 # Gains are compared on this grid: both directions of a first edge gain the same, and names decide.
 _RESOLUTION = 1e-7
 _SUREST_BELIEF = 0.99
 
 
-@kernel
-def _ancestors(parents: np.ndarray, gene: int, ignored_parent: int) -> np.ndarray:
-    """Which genes lead to `gene`, itself included, without the direct edge from `ignored_parent`."""
-    seen, stack, size = np.zeros(len(parents), np.bool_), np.empty(len(parents), np.int64), 1
-    seen[gene], stack[0] = True, gene
-    while size:
-        size -= 1
-        child = stack[size]
-        for parent in parents[child]:
-            if parent >= 0 and not seen[parent] and (child != gene or parent != ignored_parent):
-                seen[parent], stack[size] = True, parent
-                size += 1
-    return seen
+class _Search(NamedTuple):
+    """Each array has one row per child."""
+
+    score: GaussianScore
+    log_odds: np.ndarray
+    parents: np.ndarray
+    n_parents: np.ndarray
+    gains: np.ndarray
+    """For adding or deleting each regulator as a parent."""
+    best_parent: np.ndarray
+    best_gain: np.ndarray
+    """Its edge may since have come to close a cycle, which is checked when its turn comes."""
+    reversal_gains: np.ndarray
+    """For turning round the edge from each of `parents`."""
+    below: np.ndarray
 
 
-class _Search:
-    def __init__(self, score: GaussianScore, log_odds: np.ndarray, max_parents: int) -> None:
-        """`log_odds` is children x regulators, and -inf where an edge is not allowed."""
-        self.score, self.log_odds = score, log_odds
-        self.parents = np.full((len(log_odds), max_parents), -1)
-        self.gains, self.blocked = np.empty(log_odds.shape), np.zeros(log_odds.shape, bool)
-        self.waiting = np.zeros(len(log_odds), bool)
-        self.best_parent, self.best_gain = np.zeros(len(log_odds), int), np.zeros(len(log_odds))
-        for child in range(len(log_odds)):
-            self._rescore(child)
-
-    def _rescore(self, child: int) -> None:
-        parents = self.parents[child][self.parents[child] >= 0]
-        gains = self.score.gains(child, parents)
-        removals = gains[parents] - self.log_odds[child, parents]
-        self.gains[child] = gains + self.log_odds[child] if len(parents) < self.parents.shape[1] else -np.inf
-        self.gains[child, parents] = removals
-        self._choose(child)
-
-    def _choose(self, child: int) -> None:
-        gains = np.where(self.blocked[child], -np.inf, self.gains[child])
-        self.best_parent[child] = _first_best(gains)
-        self.best_gain[child] = gains[self.best_parent[child]]
-
-    def _toggle(self, parent: int, child: int) -> None:
-        present = self.parents[child] == parent
-        self.parents[child, (present if present.any() else self.parents[child] < 0).argmax()] = (
-            -1 if present.any() else parent
-        )
-        self._rescore(child)
-        if present.any():
-            # Edges that were set aside for closing a cycle may have done so through this one.
-            for gene in np.flatnonzero(_ancestors(self.parents, parent, -1) & self.waiting).tolist():
-                self.blocked[gene] = self.waiting[gene] = False
-                self._choose(gene)
-
-    def arcs(self) -> tuple[np.ndarray, np.ndarray]:
-        child, slot = np.nonzero(self.parents >= 0)
-        return self.parents[child, slot], child
-
-    def _reverse_best(self, least: float) -> bool:
-        parent, child = self.arcs()
-        reversible = child < len(self.gains.T)
-        parent, child = parent[reversible], child[reversible]
-        gains = self.gains[child, parent] + self.gains[parent, child]
-        better = np.flatnonzero(gains > least + _RESOLUTION)
-        for arc in better[np.argsort(-np.rint(gains[better] / _RESOLUTION), kind="stable")]:
-            if not _ancestors(self.parents, child[arc], parent[arc])[parent[arc]]:
-                self._toggle(parent[arc], child[arc])
-                self._toggle(child[arc], parent[arc])
-                return True
-        return False
-
-    def _step(self) -> bool:
-        while True:
-            child = _first_best(self.best_gain)
-            parent, gain = self.best_parent[child], self.best_gain[child]
-            if gain <= _RESOLUTION or not _ancestors(self.parents, parent, -1)[child]:
-                break
-            self.blocked[child, parent] = self.waiting[child] = True
-            self._choose(child)
-        if self._reverse_best(max(gain, 0)):
-            return True
-        if gain > _RESOLUTION:
-            self._toggle(parent, child)
-        return gain > _RESOLUTION
-
-    def climb(self) -> None:
-        while self._step():
-            check_stop()
-
-
+@inlined
 def _first_best(gains: np.ndarray) -> int:
-    return int((gains >= gains.max() - _RESOLUTION / 2).argmax())
+    highest, first = -np.inf, 0
+    for gain in gains:
+        highest = max(highest, gain)
+    while gains[first] < highest - _RESOLUTION / 2:
+        first += 1
+    return first
+
+
+@kernel
+def _choose(state: _Search, child: int) -> None:
+    gains, below = state.gains[child].copy(), state.below
+    for parent in range(len(gains)):
+        gains[parent] = -np.inf if descent.leads_to(below, child, parent) else gains[parent]
+    state.best_parent[child] = best = _first_best(gains)
+    state.best_gain[child] = gains[best]
+
+
+@kernel
+def _rescore(state: _Search, first: int, last: int) -> None:
+    for child in range(first, last):
+        gains, log_odds = state.gains[child], state.log_odds[child]
+        parents = state.parents[child, : state.n_parents[child]]
+        change_gains(state.score, child, parents, gains)
+        removals, full = gains[parents], len(parents) == state.parents.shape[1]
+        for parent in range(len(gains)):
+            gains[parent] = -np.inf if full else gains[parent] + log_odds[parent]
+        for slot, parent in enumerate(parents):
+            gains[parent] = removals[slot] - log_odds[parent]
+        _choose(state, child)
+
+
+@kernel
+def _toggle(state: _Search, parent: int, child: int) -> None:
+    parents, n_parents, gains, below = state.parents, state.n_parents, state.gains, state.below
+    slot, last = 0, n_parents[child] - 1
+    while slot <= last and parents[child, slot] != parent:
+        slot += 1
+    if slot > last:
+        parents[child, slot], n_parents[child] = parent, slot + 1
+        descent.add_edge(below, parent, child)
+    else:
+        parents[child, slot], n_parents[child] = parents[child, last], last
+        freed = descent.rebuilt(parents, n_parents, len(below))
+        for gene in range(len(below) if child < len(below) else 0):
+            changed = False
+            for word in range(below.shape[1]):
+                changed |= below[gene, word] != freed[gene, word]
+                below[gene, word] = freed[gene, word]
+            if changed:
+                _choose(state, gene)
+    _rescore(state, child, child + 1)
+    reversal_gains = state.reversal_gains
+    for gene in range(len(below) if child < len(below) else 0):
+        for slot in range(n_parents[gene]):
+            if gene == child or parents[gene, slot] == child:
+                reversal_gains[gene, slot] = gains[gene, parents[gene, slot]] + gains[parents[gene, slot], gene]
+
+
+@inlined
+def _best_reversal(state: _Search, least: float) -> tuple[int, int]:
+    """The parent and child of the edge whose reversal gains most, if that beats `least`; else -1s."""
+    parents, n_parents, reversal_gains, below = state.parents, state.n_parents, state.reversal_gains, state.below
+    best, bar = (-1, -1), least + _RESOLUTION
+    for child in range(len(below)):
+        for slot in range(n_parents[child]):
+            if reversal_gains[child, slot] > bar:
+                parent, paths = parents[child, slot], 0
+                for other in range(n_parents[child]):
+                    paths += descent.leads_to(below, parent, parents[child, other])
+                if paths == 1:
+                    best, bar = (parent, child), reversal_gains[child, slot] + _RESOLUTION / 2
+    return best
+
+
+@kernel
+def _take_steps(state: _Search, count: int) -> bool:
+    """Returns whether there may be more to take."""
+    for _ in range(count):
+        child = _first_best(state.best_gain)
+        while state.best_gain[child] > _RESOLUTION and descent.leads_to(state.below, child, state.best_parent[child]):
+            _choose(state, child)
+            child = _first_best(state.best_gain)
+        source, target = _best_reversal(state, max(state.best_gain[child], 0.0))
+        if source >= 0:
+            _toggle(state, source, target)
+            _toggle(state, target, source)
+        elif state.best_gain[child] > _RESOLUTION:
+            _toggle(state, state.best_parent[child], child)
+        else:
+            return False
+    return True
+
+
+def climb(score: GaussianScore, log_odds: np.ndarray, max_parents: int) -> Edges:
+    """The DAG's edges, each scoring what the network would lose without it.
+
+    `log_odds` is children x regulators, and -inf where an edge is not allowed.
+    """
+    n_genes, n_regulators = log_odds.shape
+    parents, (n_parents, best_parent) = np.zeros((n_genes, max_parents), np.int64), np.zeros((2, n_genes), np.int64)
+    gains, best_gain, reversal_gains = np.empty(log_odds.shape), np.empty(n_genes), np.empty(parents.shape)
+    below = descent.without_edges(n_regulators)
+    state = _Search(score, log_odds, parents, n_parents, gains, best_parent, best_gain, reversal_gains, below)
+    blocks = spans(0, n_genes, 2**18 // n_regulators)
+    run_all((partial(_rescore, state, genes.start, genes.stop) for genes in blocks), quick=len(blocks) == 1)
+    while _take_steps(state, 1 + 2**20 // n_genes):
+        check_stop()
+    target, slot = np.nonzero(np.arange(max_parents) < n_parents[:, None])
+    source = parents[target, slot]
+    return Edges(source.astype(np.int32), target.astype(np.int32), -gains[target, source])
+
+
+def correlations_by_gene(data: Dataset) -> np.ndarray:
+    """Genes x regulators."""
+    require_matrix(data.n_regulators, data.n_genes, 5)
+    matrix = to_matrix(pearson(data), data.n_regulators)
+    return matrix if data.n_regulators == data.n_genes else np.ascontiguousarray(matrix.T)
 
 
 def search(
@@ -118,24 +169,22 @@ def search(
     prior: Beliefs | None,
     prior_weight: float | str,
 ) -> Edges:
-    """Edges score what the network's score would lose without them."""
     check_count("max_parents", max_parents, 1)
-    log_odds = np.zeros(correlation.T.shape) if allowed is None else np.where(allowed, 0, -np.inf)
-    believed = np.zeros(correlation.T.shape, np.float32)
+    log_odds = np.zeros(correlation.shape) if allowed is None else np.where(allowed, 0, -np.inf)
+    believed = np.zeros(correlation.shape, np.float32)
     if prior:
         usable = prior.source < data.n_regulators
         belief = np.clip(prior.belief[usable], 1 - _SUREST_BELIEF, _SUREST_BELIEF)
         believed[prior.target[usable], prior.source[usable]] = float(prior_weight) * np.log(belief / (1 - belief))
     log_odds += believed
     np.fill_diagonal(log_odds, -np.inf)
-    state = _Search(GaussianScore(correlation, data.n_samples, score), log_odds, min(max_parents, data.n_samples - 3))
-    state.climb()
-    source, target = state.arcs()
+    most = min(max_parents, data.n_samples - 3, data.n_regulators)
+    edges = climb(gaussian_score(correlation, data.n_samples, score), log_odds, most)
+    source, target = edges.source, edges.target
     arcs = set(zip(source.tolist(), target.tolist(), strict=True))
     compelled = equivalence_class(data.n_genes, arcs).directions(source, target)[1] == 0
     known = target >= data.n_regulators
     known |= believed[target, source] > believed[source, np.where(known, 0, target)]
-    edges = Edges(source.astype(np.int32), target.astype(np.int32), -state.gains[target, source])
     if prior:
         edges.columns["in_data"] = edges.score > believed[target, source]
     return oriented(edges, compelled | known, ~(compelled | known) & (source > target))
@@ -150,5 +199,4 @@ def hill_climb(
     prior: Beliefs | None = None,
     prior_weight: float | str = "auto",
 ) -> Edges:
-    require_matrix(data.n_regulators, data.n_genes, 5)
-    return search(data, to_matrix(pearson(data), data.n_regulators), None, score, max_parents, prior, prior_weight)
+    return search(data, correlations_by_gene(data), None, score, max_parents, prior, prior_weight)

@@ -1,52 +1,81 @@
 """Max-min hill climbing (Tsamardinos, Brown and Aliferis 2006): tests find the skeleton, a score directs it."""
 
-from itertools import combinations
+from functools import partial
 
 import numpy as np
 
 from grnbridge.errors import check_count
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import Beliefs
-from grnbridge.measures.correlation import pearson
-from grnbridge.measures.tiles import require_matrix, to_matrix
 from grnbridge.networks.edges import Edges
-from grnbridge.networks.hill_climb import search
+from grnbridge.networks.hill_climb import correlations_by_gene, search
 from grnbridge.networks.pc.evidence import z_threshold
-from grnbridge.networks.pc.kernel import DETERMINED
-from grnbridge.runtime.tasks import check_stop
+from grnbridge.networks.pc.independence import PartialCorrelationTest
+from grnbridge.networks.pc.kernel import Test, Walk, new_walk, try_subsets
+from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime.tasks import run_all, spans
 
 
-def _weakest(matrix: np.ndarray, n: int, target: int, genes: np.ndarray, sets: np.ndarray) -> np.ndarray:
-    """Each gene's smallest Fisher statistic with the target over conditioning sets of one size, one per row."""
-    inverse = np.linalg.inv(matrix[sets[:, :, None], sets[:, None]] + DETERMINED / 100 * np.eye(sets.shape[1]))
-    rows, column = matrix[sets[:, :, None], genes], matrix[sets, target][:, :, None]
-    slopes = inverse @ column
-    own, target_left = 1 - (rows * (inverse @ rows)).sum(axis=1), 1 - (column * slopes).sum(axis=1)
-    shared = matrix[genes, target] - (rows * slopes).sum(axis=1)
-    testable = np.minimum(own, target_left) > DETERMINED
-    squared = np.divide(shared**2, own * target_left, out=np.ones(own.shape), where=testable).min(axis=0)
-    return np.arctanh(np.sqrt(np.minimum(squared, 1 - 1e-15))) * np.sqrt(n - sets.shape[1] - 3)
+@inlined
+def _statistic(squared_correlation: float, n_samples: int, order: int) -> float:
+    return np.arctanh(np.sqrt(min(squared_correlation, 1 - 1e-15))) * np.sqrt(n_samples - order - 3)
 
 
-def parents_and_children(matrix: np.ndarray, n: int, target: int, cut: float, max_order: int) -> list[int]:
+@kernel
+def _weakest(
+    test: Test, walk: Walk, count: int, leaders: int, n_samples: int, limits: np.ndarray, stop: np.ndarray
+) -> float:
+    """The smallest statistic over the sets that start among the first `leaders` candidates; 0 if one separates."""
+    weakest, no_votes = np.inf, walk.chosen[:0]
+    for order in range(1, min(len(limits), count + 1)):
+        least, _ = try_subsets(test, walk, count, leaders, order, limits[order], no_votes, stop)
+        if least <= limits[order]:
+            return 0.0
+        weakest = min(weakest, _statistic(least, n_samples, order))
+    return weakest
+
+
+@kernel
+def _parents_and_children(
+    test: Test, first: int, last: int, n_samples: int, limits: np.ndarray, allowed: np.ndarray, stop: np.ndarray
+) -> None:
     """MMPC: admit the gene whose weakest association is strongest, then drop those that the others explain."""
-    genes = np.setdiff1d(np.arange(len(matrix)), target, assume_unique=True)
-    weakest = _weakest(matrix, n, target, genes, np.zeros((1, 0), int))
-    members: list[int] = []
-    while (weakest > cut).any():
-        newest = int(genes[weakest.argmax()])
-        waiting = (weakest > cut) & (genes != newest)
-        genes, weakest = genes[waiting], weakest[waiting]
-        for size in range(min(max_order, len(members) + 1)):
-            sets = np.array([[newest, *rest] for rest in combinations(members, size)])
-            weakest = np.minimum(weakest, _weakest(matrix, n, target, genes, sets))
-        members.append(newest)
-    for gene in members[::-1]:
-        others = [other for other in members if other != gene]
-        by_size = (np.array(list(combinations(others, size))) for size in range(1, min(max_order, len(others)) + 1))
-        if any(_weakest(matrix, n, target, np.array([gene]), sets)[0] <= cut for sets in by_size):
-            members.remove(gene)
-    return members
+    size, room = allowed.shape[1], 32
+    walk = new_walk(test, room, len(limits) - 1)
+    waiting, weakest, members = np.empty(size, np.int64), np.empty(size), np.empty(size, np.int64)
+    for target in range(first, last):
+        n_waiting = n_members = 0
+        for gene, correlation in enumerate(test.matrix[target]):
+            if correlation**2 > limits[0] and gene != target:
+                waiting[n_waiting], weakest[n_waiting] = gene, _statistic(correlation**2, n_samples, 0)
+                n_waiting += 1
+        while n_waiting and not stop[0]:
+            members[n_members] = newest = waiting[weakest[:n_waiting].argmax()]
+            n_members += 1
+            if n_members > room:
+                room *= 2
+                walk = new_walk(test, room, len(limits) - 1)
+            # Only the sets that hold the newest member are untried.
+            for slot in range(n_members):
+                walk.candidates[slot] = members[n_members - 1 - slot]
+            kept = 0
+            for slot in range(n_waiting):
+                if waiting[slot] != newest:
+                    walk.genes[0], walk.genes[1] = target, waiting[slot]
+                    value = min(weakest[slot], _weakest(test, walk, n_members, np.int64(1), n_samples, limits, stop))
+                    waiting[kept], weakest[kept] = waiting[slot], value
+                    kept += value > 0
+            n_waiting = kept
+        is_member = allowed[target]
+        for gene in members[:n_members]:
+            is_member[gene] = True
+        for gene in members[:n_members][::-1]:
+            count = np.int64(0)
+            for other in members[:n_members]:
+                walk.candidates[count] = other
+                count += is_member[other] and other != gene
+            walk.genes[0], walk.genes[1] = target, gene
+            is_member[gene] = _weakest(test, walk, count, count, n_samples, limits, stop) > 0
 
 
 def mmhc(
@@ -61,15 +90,17 @@ def mmhc(
     prior_weight: float | str = "auto",
 ) -> Edges:
     check_count("max_order", max_order)
-    require_matrix(data.n_regulators, data.n_genes, 5)
     cut, size = z_threshold(alpha), data.n_regulators
-    matrix = to_matrix(pearson(data), size)
-    np.fill_diagonal(matrix, 1)
-    allowed = np.zeros(matrix.T.shape, bool)
-    for target in range(data.n_genes):
-        check_stop()
-        allowed[
-            target, parents_and_children(matrix, data.n_samples, target, cut, min(max_order, data.n_samples - 4))
-        ] = True
+    matrix = correlations_by_gene(data)
+    test = PartialCorrelationTest(matrix, data.n_samples, cut)
+    limits = np.array([test.limit(order) for order in range(min(max_order, data.n_samples - 4, size) + 1)])
+    allowed = np.zeros(matrix.shape, bool)
+
+    def find(targets: slice) -> None:
+        first, last = targets.start, targets.stop
+        _parents_and_children(test.compiled, first, last, data.n_samples, limits, allowed, test.stop_flag())
+
+    blocks = spans(0, data.n_genes, 32)
+    run_all((partial(find, targets) for targets in blocks), "Testing", quick=len(blocks) == 1)
     allowed[:size] &= allowed[:size].T.copy()
     return search(data, matrix, allowed, score, max_parents, prior, prior_weight)

@@ -5,7 +5,7 @@ from scipy.special import multigammaln
 
 import grnbridge as gb
 from grnbridge.networks import hill_climb
-from grnbridge.networks.gaussian_scores import SCORES, GaussianScore
+from grnbridge.networks.gaussian_scores import SCORES, change_gains, gaussian_score
 from tests.naive import pairs_of
 
 
@@ -32,7 +32,8 @@ def standardised(x):
 @pytest.mark.parametrize("parents", [set(), {3}, {1, 4, 7}])
 def test_gains_equal_differences_of_scores(x, name, parents):
     z = standardised(x)
-    gains = GaussianScore(np.corrcoef(z.T), len(z), name).gains(0, np.array(sorted(parents), int))
+    gains = np.empty(14)
+    change_gains(gaussian_score(np.corrcoef(z.T), len(z), name), 0, np.array(sorted(parents), int), gains)
     expected = [
         local_score(z, 0, list(parents ^ {gene}), name) - local_score(z, 0, list(parents), name)
         for gene in range(1, 14)
@@ -43,9 +44,8 @@ def test_gains_equal_differences_of_scores(x, name, parents):
 @pytest.mark.parametrize("name", ["bic", "bge"])
 def test_the_search_ends_at_an_acyclic_local_optimum(x, name):
     z = standardised(x)[:, :9]
-    state = hill_climb._Search(GaussianScore(np.corrcoef(z.T), len(z), name), np.where(np.eye(9), -np.inf, 0), 8)
-    state.climb()
-    arcs = set(zip(*state.arcs(), strict=True))
+    edges = hill_climb.climb(gaussian_score(np.corrcoef(z.T), len(z), name), np.where(np.eye(9), -np.inf, 0), 8)
+    arcs = set(zip(edges.source.tolist(), edges.target.tolist(), strict=True))
 
     def total(graph):
         if not nx.is_directed_acyclic_graph(nx.DiGraph(list(graph))):
@@ -69,3 +69,10 @@ def test_a_prior_tips_weak_edges():
         for prior in (None, sim.truth.edges[["source", "target"]])
     )
     assert len(pairs_of(helped) & pairs_of(sim.truth)) > len(pairs_of(alone) & pairs_of(sim.truth))
+
+
+def test_mmhc_finds_every_target_of_a_hub():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(6000, 41))
+    x[:, 1:] += 0.5 * x[:, :1]
+    assert pairs_of(gb.infer(x, "mmhc", alpha=1e-4, max_order=2)) == {frozenset(["G1", f"G{k}"]) for k in range(2, 42)}

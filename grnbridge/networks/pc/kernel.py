@@ -37,7 +37,7 @@ class Graph(NamedTuple):
     edge: np.ndarray
 
 
-class _Walk(NamedTuple):
+class Walk(NamedTuple):
     genes: np.ndarray
     """x, y, then the chosen set."""
     candidates: np.ndarray
@@ -80,12 +80,18 @@ def build_graph(ends: np.ndarray, n_genes: int) -> Graph:
 
 
 @inlined
-def _new_walk(test: Test, graph: Graph, order: int) -> _Walk:
-    width = WIDTH
+def _largest_degree(graph: Graph) -> int:
+    largest = 0
     for gene in range(len(graph.start) - 1):
-        width = max(width, graph.start[gene + 1] - graph.start[gene] + WIDTH)
+        largest = max(largest, graph.start[gene + 1] - graph.start[gene])
+    return largest
+
+
+@inlined
+def new_walk(test: Test, most_candidates: int, order: int) -> Walk:
+    width = most_candidates + WIDTH
     slots = 2**20 if order > 1 and not len(test.matrix) and not test.callback else 1
-    return _Walk(
+    return Walk(
         np.zeros(order + 2, np.int64),
         np.zeros(width, np.uint32),
         np.zeros(order + 1, np.int64),
@@ -99,7 +105,7 @@ def _new_walk(test: Test, graph: Graph, order: int) -> _Walk:
 
 
 @inlined
-def _correlation(test: Test, walk: _Walk, a: int, b: int) -> float:
+def _correlation(test: Test, walk: Walk, a: int, b: int) -> float:
     if len(test.matrix):
         return test.matrix[a, b]
     key = np.uint64(min(a, b) * 2**31 + max(a, b))
@@ -110,7 +116,7 @@ def _correlation(test: Test, walk: _Walk, a: int, b: int) -> float:
 
 
 @inlined
-def _gather(test: Test, walk: _Walk, gene: int, first: int, count: int, row: np.ndarray) -> None:
+def _gather(test: Test, walk: Walk, gene: int, first: int, count: int, row: np.ndarray) -> None:
     if len(test.matrix):
         source = test.matrix[gene]
         for k in range(np.uint64(first), np.uint64(count)):
@@ -176,8 +182,8 @@ def _next_below(
 
 
 @kernel
-def _search(
-    test: Test, walk: _Walk, count: int, leaders: int, order: int, limit: float, votes: np.ndarray, stop: np.ndarray
+def try_subsets(
+    test: Test, walk: Walk, count: int, leaders: int, order: int, limit: float, votes: np.ndarray, stop: np.ndarray
 ) -> tuple[float, int]:
     """Try the subsets of the first `count` candidates that start among the first `leaders`.
 
@@ -257,7 +263,7 @@ def sweep(
     sets that side 0 has tried. A deleted edge's row of `separators` gets the side, then the set.
     Returns the number of tests and the most candidates met.
     """
-    walk = _new_walk(test, graph, order)
+    walk = new_walk(test, _largest_degree(graph), order)
     beside = np.full(len(graph.start), -1)
     no_votes, matrix = np.zeros(0, np.int64), test.matrix
     tests = widest = 0
@@ -291,7 +297,7 @@ def sweep(
             # Too little work to be worth a call.
             value, done = matrix[x, y] ** 2, 1
         else:
-            value, done = _search(test, walk, count, leaders, order, limit, no_votes, stop)
+            value, done = try_subsets(test, walk, count, leaders, order, limit, no_votes, stop)
         tests += done
         least[edge] = min(least[edge], value)
         if value <= limit:
@@ -308,7 +314,7 @@ def count_votes(test: Test, graph: Graph, triples: np.ndarray, limits: np.ndarra
 
     Triples with the same x and z must be adjacent. `limits` has one entry per order to try.
     """
-    walk = _new_walk(test, graph, len(limits) - 1)
+    walk = new_walk(test, _largest_degree(graph), len(limits) - 1)
     tallies = np.zeros((len(triples), 2), np.int64)
     votes = np.zeros(len(walk.candidates) + 1, np.int64)
     for k in range(len(triples)):
@@ -320,6 +326,6 @@ def count_votes(test: Test, graph: Graph, triples: np.ndarray, limits: np.ndarra
             for slot in range(len(around)):
                 walk.candidates[slot] = around[slot]
             for order in range(min(len(limits), len(around) + 1)):
-                _search(test, walk, len(around), len(around), order, limits[order], votes, stop)
+                try_subsets(test, walk, len(around), len(around), order, limits[order], votes, stop)
         tallies[k, 0], tallies[k, 1] = votes[np.searchsorted(around, y)], votes[-1]
     return tallies
