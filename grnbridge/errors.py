@@ -21,7 +21,7 @@ def some(names: Iterable[object], limit: int = 5) -> str:
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
-    if not any(value == choice for choice in choices):
+    if not (value in choices if isinstance(value, str) else any(value == choice for choice in choices)):
         raise InputError(f"{name} must be one of {some(choices, 30)}; got {value!r}.")
 
 

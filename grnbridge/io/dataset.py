@@ -13,12 +13,34 @@ import pandas as pd
 
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.names import as_names, match_names
+from grnbridge.runtime.jit import kernel, summing_kernel
 from grnbridge.runtime.tasks import spans
 
 MIN_SAMPLES = 4
 MISSING_RULES = ("error", "drop_genes", "drop_samples", "mean")
 DUPLICATE_RULES = ("error", "mean", "sum", "first", "rename")
 _DENSE_CELLS = 2**24
+_SMALL_FRAME = 2**18
+
+
+@kernel
+def _transposed(by_sample: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    n = len(by_sample)
+    rows = np.empty((len(genes), n))
+    for first in range(0, n, 32):
+        for k, gene in enumerate(genes):
+            part = rows[k, first : first + 32]
+            for step in range(len(part)):
+                part[step] = by_sample[np.uint64(first + step), np.uint64(gene)]
+    return rows
+
+
+@summing_kernel
+def _sum_is_finite(cells: np.ndarray) -> bool:
+    total = 0.0
+    for k in range(len(cells)):
+        total += cells[k]
+    return np.isfinite(total)
 
 
 @dataclass(frozen=True)
@@ -26,7 +48,7 @@ class Dataset:
     """Finite values of genes that vary, one row per gene, regulators first."""
 
     values: Any
-    """A C-contiguous float64 array, or a CSR matrix."""
+    """A float64 array in either memory order, or a CSR matrix. It may be the user's own, and is never changed."""
     genes: pd.Index
     n_regulators: int
     constant: tuple[str, ...] = ()
@@ -57,38 +79,47 @@ class Dataset:
         return np.argsort(name_order(self.genes))
 
     def block(self, genes: slice | np.ndarray) -> np.ndarray:
-        rows = self.values[genes]
-        rows = rows if isinstance(rows, np.ndarray) else rows.toarray()
+        """Dense rows. One array type, contiguous and writable, keeps Numba to one compilation of each kernel."""
+        if not isinstance(self.values, np.ndarray):
+            rows = self.values[genes].toarray()
+        elif self.values.flags.f_contiguous:
+            rows = _transposed(self.values.T, np.arange(self.n_genes)[genes])
+        elif not ((rows := self.values[genes]).flags.c_contiguous and rows.flags.writeable):
+            rows = rows.copy()
         for step in self.steps:
             rows = step(rows)
         return rows
 
     def blocks(self) -> list[slice]:
         """Ranges of genes that stay small when dense."""
-        return spans(0, self.n_genes, 2**17 // self.n_samples)
+        return spans(0, self.n_genes, max(2**17 // self.n_samples, 8))
 
     def mapped(self, step: Callable[[np.ndarray], np.ndarray]) -> "Dataset":
         return replace(self, steps=(*self.steps, step))
 
     def resampled(self, samples: np.ndarray) -> "Dataset":
-        dense = isinstance(self.values, np.ndarray)
-        return replace(self, values=self.values.take(samples, axis=1) if dense else self.values[:, samples])
+        return replace(self, values=self.values[:, samples])
 
 
-_DIGITS = re.compile(r"([0-9]+)")
+_DIGITS = re.compile(r"[0-9]+")
 
 
-def name_order(names: Iterable[object]) -> np.ndarray:
+def name_order(names: pd.Index) -> np.ndarray:
     """Sort names with their numbers read as numbers: G2 comes before G10."""
-    keys = []
-    for name in map(str, names):
-        parts = _DIGITS.split(name)
-        parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
-        keys.append("".join(parts) + "\0" + name)
+    keys = [f"{_DIGITS.sub(_padded, name)}\0{name}" for name in map(str, names.tolist())]
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 
-def _numbers(frame: pd.DataFrame) -> np.ndarray:
+def _padded(digits: re.Match[str]) -> str:
+    return digits[0].zfill(24)
+
+
+def _numbers(frame: pd.DataFrame) -> Any:
+    # Listing the columns' types takes longer than a small table's correlations.
+    if frame.size < _SMALL_FRAME and (values := frame.to_numpy()).dtype.kind in "fiub":
+        return values
+    if frame.shape[1] and all(isinstance(t, pd.SparseDtype) and t.fill_value == 0 for t in frame.dtypes.array):
+        return frame.sparse.to_coo()
     text = [k for k, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind not in "fiub"]
     for k in text:
         column = frame.iloc[:, k]
@@ -106,17 +137,15 @@ def _numbered_genes(count: int) -> pd.Index:
     return pd.Index([f"G{k + 1}" for k in range(count)])
 
 
-def unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
+def unpack(x: Any) -> tuple[Any, pd.Index, Any]:
     """Genes x samples values with their gene and sample labels."""
     if isinstance(x, str | PathLike):
         raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
     genes = samples = None
-    if hasattr(x, "var_names"):
+    if isinstance(x, pd.DataFrame):
+        x, genes, samples = _numbers(x), x.columns, x.index
+    elif hasattr(x, "var_names"):
         x, genes, samples = x.X, x.var_names, x.obs_names
-    elif isinstance(x, pd.DataFrame):
-        genes, samples = x.columns, x.index
-        sparse = x.shape[1] and all(isinstance(t, pd.SparseDtype) and t.fill_value == 0 for t in x.dtypes.array)
-        x = x.sparse.to_coo() if sparse else _numbers(x)
     if hasattr(x, "tocsr"):
         values = x.T.tocsr().astype(float)
         values.sum_duplicates()
@@ -130,17 +159,16 @@ def unpack(x: Any) -> tuple[Any, pd.Index, pd.Index]:
     if values.ndim != 2:
         raise InputError(f"Expression must have two dimensions, samples x genes; got shape {values.shape}.")
     if genes is None or samples is None:
-        return values, _numbered_genes(values.shape[0]).view(), pd.RangeIndex(values.shape[1])
+        return values, _numbered_genes(values.shape[0]).view(), range(values.shape[1])
     return values, as_names(genes, "gene"), samples
 
 
-def _resolve_missing(values: Any, genes: pd.Index, samples: pd.Index, rule: str) -> tuple[Any, pd.Index]:
+def _resolve_missing(values: Any, genes: pd.Index, samples: Any, rule: str) -> tuple[Any, pd.Index]:
     dense = isinstance(values, np.ndarray)
     cells = values if dense else values.data
     # A sum settles the usual case without a temporary.
-    with np.errstate(all="ignore"):
-        if np.isfinite(cells.sum()):
-            return values, genes
+    if _sum_is_finite(cells.ravel("K")):
+        return values, genes
     finite = np.isfinite(cells)
     if finite.all():
         return values, genes
@@ -155,7 +183,9 @@ def _resolve_missing(values: Any, genes: pd.Index, samples: pd.Index, rule: str)
             'Set missing (--missing) to "drop_genes", "drop_samples" or "mean".'
         )
     if rule == "drop_samples":
-        warnings.warn(f"Left out samples with missing values: {some(samples[np.unique(columns)])}.", DataWarning, 4)
+        warnings.warn(
+            f"Left out samples with missing values: {some(samples[k] for k in np.unique(columns))}.", DataWarning, 4
+        )
         return values[:, np.setdiff1d(np.arange(len(samples)), columns)], genes
     if rule == "drop_genes":
         warnings.warn(f"Left out genes with missing values: {some(genes[np.unique(rows)])}.", DataWarning, 4)
@@ -207,7 +237,8 @@ def make_unique(names: Sequence[str]) -> list[str]:
 def varying(values: Any) -> np.ndarray:
     if isinstance(values, np.ndarray):
         varies = values[:, 0] != values[:, -1]
-        varies[~varies] = (values[~varies] != values[~varies, :1]).any(axis=1)
+        if not varies.all():
+            varies[~varies] = (values[~varies] != values[~varies, :1]).any(axis=1)
         return varies
     return (values.max(axis=1) != values.min(axis=1)).toarray().ravel()
 
@@ -236,16 +267,16 @@ def check_expression(
             f"Too few samples: {values.shape[1]} samples x {len(genes):,} genes, and at least {MIN_SAMPLES} samples "
             "are needed. If genes and samples are swapped, transpose the table or set genes_in (--genes-in)."
         )
-    varies = varying(values)
-    constant = () if varies.all() else tuple(genes[~varies])
-    if varies.sum() < 2:
-        raise InputError(f"At least 2 genes must vary across the samples; {varies.sum()} of {len(genes):,} do.")
+    order = varying(values).nonzero()[0]
+    if len(order) < 2:
+        raise InputError(f"At least 2 genes must vary across the samples; {len(order)} of {len(genes):,} do.")
+    constant = tuple(genes.delete(order)) if len(order) < len(genes) else ()
     if constant:
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
     # The names that an array gets are in order already.
-    has_names = isinstance(x, pd.DataFrame) or hasattr(x, "var_names")
-    order = name_order(genes) if by_name and has_names else np.arange(len(genes))
-    order = order[varies[order]]
+    sorts_names = by_name and not isinstance(samples, range)
+    if sorts_names:
+        order = order[name_order(genes[order] if constant else genes)]
     n_regulators = len(order)
     if regulators is not None:
         listed = match_names(regulators, genes, samples, "regulators")[order]
@@ -253,11 +284,8 @@ def check_expression(
             raise InputError(f"Every regulator is constant: {some(constant)}.")
         order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
     kept = genes
-    if len(order) < len(genes) or (order[1:] < order[:-1]).any():
+    if constant or ((sorts_names or regulators is not None) and (order[1:] < order[:-1]).any()):
         values, kept = values[order], genes[order]
-    if isinstance(values, np.ndarray) and not (values.flags.c_contiguous and values.flags.writeable):
-        # One array type, writable included, keeps Numba to one compilation of each kernel.
-        values = np.array(values, order="C")
     data = Dataset(values, kept, n_regulators, constant, device=device)
     if by_name and regulators is None:
         data.__dict__["name_rank"] = np.arange(len(order))

@@ -22,10 +22,13 @@ def as_names(names: Iterable[object], what: str) -> pd.Index:
         raise InputError(f"Expected a list of {what} names, got {str(names)!r}; read a file with read_regulators().")
     if isinstance(names, pd.DataFrame):
         raise InputError(f"Expected a list of {what} names, got a DataFrame; pass one of its columns.")
-    index = pd.Index(names if isinstance(names, pd.Index | pd.Series) else list(names)).to_flat_index()
+    index = names if isinstance(names, pd.Index) else pd.Index(names if isinstance(names, pd.Series) else list(names))
+    index = index.to_flat_index()
     if index.hasnans:
         raise InputError(f"The {what} name at position {index.isna().argmax() + 1} is missing.")
-    return (index if index.inferred_type == "string" else pd.Index([_text(name) for name in index])).rename(None)
+    if index.inferred_type != "string":
+        return pd.Index([_text(name) for name in index])
+    return index.view() if index.name is None else index.rename(None)
 
 
 def explain_mismatch(names: pd.Index, genes: pd.Index, samples: Iterable[object], what: str) -> InputError:

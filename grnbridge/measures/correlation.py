@@ -1,10 +1,19 @@
 """Pearson's and Spearman's correlation."""
 
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import iadd
+
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.runtime.gpu import device_of
 from grnbridge.runtime.jit import kernel, summing_kernel
+from grnbridge.runtime.tasks import run, spans
+
+# Longer rows are multiplied in stretches, which threads can share.
+_STRETCH = 2048
 
 
 @kernel
@@ -69,7 +78,11 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
 
 
 def product_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    return left[0] @ right[0].T
+    a, b = left[0], right[0]
+    if a.shape[1] <= _STRETCH or device_of(a) != "cpu":
+        return a @ b.T
+    parts = spans(0, a.shape[1], _STRETCH)
+    return reduce(iadd, run((partial(np.matmul, a[:, part], b[:, part].T) for part in parts), len(parts)))
 
 
 def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
@@ -77,14 +90,18 @@ def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
     return tile.clip(-1.0, 1.0, out=tile)
 
 
-def gram_seconds(length: int) -> float:
-    return 2e-9 + 5e-11 * length
+def product_tiles(count: int, length: int, rows: Callable[[slice], Prepared], device: str) -> Tiles:
+    """The dot products of `count` rows of the given length."""
+    shared = length > 2 * _STRETCH
+    return Tiles(count, rows, product_tile, 2e-9 + 5e-11 * length, 512, 128, threads_itself=shared, device=device)
 
 
 def pearson(data: Dataset) -> Tiles:
-    genes = prepared(data, lambda block: (standardise(block),))
-    cost = gram_seconds(data.n_samples)
-    return Tiles(data.n_genes, genes, gram_tile, cost, largest_tile(data), smallest_tile=128, device=data.device)
+    tiles = product_tiles(
+        data.n_genes, data.n_samples, prepared(data, lambda block: (standardise(block),)), data.device
+    )
+    tiles.fill, tiles.largest_tile = gram_tile, largest_tile(data)
+    return tiles
 
 
 def spearman(data: Dataset) -> Tiles:

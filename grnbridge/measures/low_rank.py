@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
-from grnbridge.measures.correlation import gram_seconds, product_tile
+from grnbridge.measures.correlation import product_tile, product_tiles
 from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
 from grnbridge.runtime.gpu import moved
 from grnbridge.runtime.linalg import add_to_diagonal, inverse_cholesky, multiply
@@ -27,9 +27,9 @@ def sample_products(data: Dataset, units: Tiles, n_genes: int) -> np.ndarray:
 
     def over(genes: slice) -> np.ndarray:
         by_sample = moved(units.genes(genes)[0], data.device).T
-        cost = gram_seconds(by_sample.shape[1])
-        tiles = Tiles(data.n_samples, sliced(by_sample), product_tile, cost, smallest_tile=128, device=data.device)
-        return to_matrix(tiles, label=None, resident=True)
+        return to_matrix(
+            product_tiles(len(by_sample), by_sample.shape[1], sliced(by_sample), data.device), label=None, resident=True
+        )
 
     first, *others = _blocks(data, units, n_genes)
     total = over(first)

@@ -60,7 +60,7 @@ def _by_tiles(x: np.ndarray, y: np.ndarray, measure: str, options: dict[str, Any
     def values(orders: np.ndarray | None) -> np.ndarray:
         data = Dataset.unlabelled(np.concatenate([x, y if orders is None else y[0][orders]]))
         tiles = measure_tiles(data, measure, **options)
-        return tiles.first_row(slice(1, 2)) if orders is None else to_matrix(tiles, 1, "Permuting")[0, 1:]
+        return tiles.form(slice(0, 1), slice(1, 2))[0] if orders is None else to_matrix(tiles, 1, "Permuting")[0, 1:]
 
     return values
 

@@ -49,6 +49,8 @@ class Tiles:
     """The values, if they are already known."""
     row_genes: Callable[[slice], Prepared] | None = None
     """In place of `genes` for the row side, if the two sides differ."""
+    threads_itself: bool = False
+    """`fill` shares its work among threads, so a few genes need not be cut into small tiles."""
     device: str = "cpu"
     """Where `fill` runs, or where `matrix` lies."""
 
@@ -56,6 +58,8 @@ class Tiles:
         """The tiles that cover the pairs, and whether they are too little work for threads."""
         quick = n_rows * self.n_genes * self.pair_seconds < 2 * _QUICK_SECONDS
         size = min(self.largest_tile, int((_TILE_SECONDS / self.pair_seconds) ** 0.5) + 1)
+        if n_rows == self.n_genes <= size and (quick or self.threads_itself):
+            return [(slice(0, n_rows),) * 2], True
         if self.device != "cpu":
             size = _GPU_TILE_FACTOR * self.largest_tile
         elif not quick:
@@ -80,14 +84,12 @@ class Tiles:
         diagonal = rows == columns
         return partial(fill, left, left if diagonal and not self.row_genes else self.genes(columns), diagonal)
 
-    def first_row(self, columns: slice) -> np.ndarray:
-        """The first gene's values with a few others."""
-        first = slice(0, 1)
-        return self.task((self.row_genes or self.genes)(first), first, columns)()[0]
+    def form(self, rows: slice, columns: slice) -> np.ndarray:
+        return self.task((self.row_genes or self.genes)(rows), rows, columns)()
 
 
 def _cut(arrays: Prepared, genes: slice) -> Prepared:
-    return tuple(array[genes] for array in arrays)
+    return tuple([array[genes] for array in arrays])
 
 
 def sliced(*arrays: np.ndarray) -> Callable[[slice], Prepared]:
@@ -154,6 +156,8 @@ def reduce_tiles(
         formed = _formed_on_gpu(tiles, plan)
         tasks = (partial(reducer, tile if resident else gpu.staged(tile), *place) for tile, *place in formed)
         return run(tasks, len(plan), label, quick=quick, serial=resident)
+    if quick and len(plan) == 1 and not results_travel():
+        return iter([reducer(tiles.form(*plan[0]), *plan[0])])
     makers = (partial(tiles.task, *sides) for sides in tiles.with_row_sides(plan))
     if tiles.matrix is None:
         return run_portable(makers, len(plan), label, quick=quick, then=lambda k, tile: reducer(tile, *plan[k]))

@@ -31,7 +31,7 @@ def _tile_moments(tile: np.ndarray, diagonal: bool, signed: bool, origin: float)
 def background(tiles: Tiles, n_rows: int, signed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's mean and sample standard deviation over the pairs that are scored."""
     # Moments about a typical value keep their precision when all the values are close together.
-    origin = abs(float(tiles.first_row(slice(1, 2))[0]))
+    origin = abs(float(tiles.form(slice(0, 1), slice(1, 2))[0, 0]))
 
     def moments(tile: np.ndarray, rows: slice, columns: slice) -> tuple:
         return rows, columns, *_tile_moments(tile, rows == columns, signed, origin)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -75,7 +74,7 @@ def best(edges: Edges, top: int | None, data: Dataset) -> Edges:
 
 def ranked(edges: Edges, data: Dataset) -> Edges:
     """Best first, and ties in name order."""
-    order = interruptible(partial(np.argsort, -edges.score), quick=len(edges) < 2**22)
+    order = interruptible((-edges.score).argsort, quick=len(edges) < 2**22)
     scores = edges.score[order]
     same = scores[1:] == scores[:-1]
     if same.any():

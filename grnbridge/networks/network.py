@@ -53,7 +53,7 @@ class Network:
     inputs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if list(self.edges.columns[:5]) != WRITTEN_COLUMNS:
+        if self.edges.columns.tolist()[:5] != WRITTEN_COLUMNS:
             self.edges = _completed(as_edge_table(self.edges).edges)
         if not self.genes:
             self.genes = _genes_of(self.edges)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from grnbridge import __version__
 from grnbridge.r.check import RECORDED_PACKAGES
 from grnbridge.r.session import REFERENCE
-from grnbridge.runtime.tasks import blas, thread_count
+from grnbridge.runtime.tasks import blas_libraries, thread_count
 
 DEBIAN_PACKAGES = ("corpcor", "energy", "minerva", "mvtnorm")
 _PROBE = """
@@ -67,7 +67,9 @@ def diagnose() -> Iterator[Finding]:
     )
     yield Finding(
         "BLAS",
-        ", ".join(f"{each['internal_api']} {each['version']} ({each.get('architecture')})" for each in blas().info()),
+        ", ".join(
+            f"{each.internal_api} {each.version} ({each.info().get('architecture')})" for each in blas_libraries()
+        ),
     )
     yield Finding("threads", str(thread_count()))
     for name, use in (("anndata", ".h5ad"), ("rdata", ".rds"), ("distributed", "clusters")):

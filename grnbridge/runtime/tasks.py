@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ContextDecorator, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -55,14 +55,14 @@ def _using(settings: Execution) -> Iterator[None]:
 
 
 @cache
-def blas() -> Any:
+def blas_libraries() -> list[Any]:
     import scipy.linalg  # noqa: F401  SciPy brings its own BLAS, which must be loaded to be found.
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-class _OneBlasThread:
+class _OneBlasThread(ContextDecorator):
     """The BLAS limit is process-wide, so overlapping calls share it and the last one restores it."""
 
     def __init__(self) -> None:
@@ -72,14 +72,17 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = blas().limit(limits=1)
+                self._before = [(library, library.num_threads) for library in blas_libraries()]
+                for library, _ in self._before:
+                    library.set_num_threads(1)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                for library, count in self._before:
+                    library.set_num_threads(count)
 
 
 one_blas_thread = _OneBlasThread()
@@ -102,25 +105,9 @@ def _cluster(address: str) -> Iterator[None]:
 
 
 @contextmanager
-def execution(
-    threads: int | None = None,
-    progress: bool = False,
-    scheduler: str | None = None,
-    checkpoint: str | Path | None = None,
+def _changed(
+    threads: int | None, progress: bool, scheduler: str | None, checkpoint: str | Path | None
 ) -> Iterator[None]:
-    """Set how the calls inside the block run. What is not given is inherited from an enclosing block.
-
-    Parameters
-    ----------
-    threads : int, optional
-        All cores by default.
-    progress : bool
-        Show progress bars.
-    scheduler : str, optional
-        The address of a Dask scheduler, for tiles, bootstraps and permutations.
-    checkpoint : path, optional
-        A folder that keeps those as they finish, so that the same call resumes after it was killed.
-    """
     settings = current()
     with ExitStack() as stack:
         if threads is not None:
@@ -141,6 +128,30 @@ def execution(
         yield
 
 
+def execution(
+    threads: int | None = None,
+    progress: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+) -> Any:
+    """Set how the calls inside the block run. What is not given is inherited from an enclosing block.
+
+    Parameters
+    ----------
+    threads : int, optional
+        All cores by default.
+    progress : bool
+        Show progress bars.
+    scheduler : str, optional
+        The address of a Dask scheduler, for tiles, bootstraps and permutations.
+    checkpoint : path, optional
+        A folder that keeps those as they finish, so that the same call resumes after it was killed.
+    """
+    if threads is None and not progress and scheduler is None and checkpoint is None:
+        return one_blas_thread
+    return _changed(threads, progress, scheduler, checkpoint)
+
+
 def inside(settings: Execution, task: Task) -> Any:
     with _using(settings):
         return task()
@@ -159,23 +170,41 @@ def _in_turn(tasks: Iterable[Task]) -> Iterator[Any]:
         yield result
 
 
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """Kept between calls, since starting threads takes as long as a small call's work."""
+    return ThreadPoolExecutor(threads)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
 def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
     threads = thread_count()
-    inner = Execution(inside_task=True)
+    inner, pool = Execution(inside_task=True), _pool(threads)
     pending: deque[Future[Any]] = deque()
-    pool = ThreadPoolExecutor(threads)
+
+    def oldest() -> Any:
+        result = pending[0].result()
+        pending.popleft()
+        return result
+
     with one_blas_thread:
         try:
             for task in tasks:
                 pending.append(pool.submit(inside, inner, task))
                 if len(pending) > 8 * threads:
-                    yield pending.popleft().result()
+                    yield oldest()
             while pending:
-                yield pending.popleft().result()
+                yield oldest()
         finally:
             inner.stop[0] = 1
-            # After an interruption, a task that cannot poll the flag is left to end by itself.
-            pool.shutdown(wait=False, cancel_futures=True)
+            for future in pending:
+                future.cancel()
+            if pending:
+                # A task that cannot poll the flag is left to end by itself, and the next call gets new threads.
+                _pool.cache_clear()
 
 
 def run(
@@ -200,11 +229,13 @@ def run_all(tasks: Iterable[Task], label: str | None = None, *, quick: bool = Fa
 
 def interruptible(task: Task, quick: bool) -> Any:
     """One long library call, made where Ctrl-C need not wait for it."""
-    return run_all([task], quick=quick)[0]
+    return task() if quick else run_all([task])[0]
 
 
 def spans(start: int, stop: int, size: int) -> list[slice]:
     """Cut a range into near-equal slices of at most `size` items."""
     length = stop - start
+    if 0 < length <= size:
+        return [slice(start, stop)]
     parts = -(-length // max(size, 1))
     return [slice(start + length * k // parts, start + length * (k + 1) // parts) for k in range(parts)]
