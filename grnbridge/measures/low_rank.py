@@ -27,9 +27,8 @@ def sample_products(data: Dataset, units: Tiles, n_genes: int) -> np.ndarray:
 
     def over(genes: slice) -> np.ndarray:
         by_sample = moved(units.genes(genes)[0], data.device).T
-        return to_matrix(
-            product_tiles(len(by_sample), by_sample.shape[1], sliced(by_sample), data.device), label=None, resident=True
-        )
+        tiles = product_tiles(len(by_sample), by_sample.shape[1], sliced(by_sample), data.device)
+        return to_matrix(replace(tiles, portable=False), label=None, resident=True)
 
     first, *others = _blocks(data, units, n_genes)
     total = over(first)

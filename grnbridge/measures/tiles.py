@@ -51,6 +51,8 @@ class Tiles:
     """In place of `genes` for the row side, if the two sides differ."""
     threads_itself: bool = False
     """`fill` shares its work among threads, so a few genes need not be cut into small tiles."""
+    portable: bool = True
+    """Worth sending to a cluster, or keeping in a checkpoint."""
     device: str = "cpu"
     """Where `fill` runs, or where `matrix` lies."""
 
@@ -125,7 +127,9 @@ def _read_block(left: Prepared, right: Prepared, _: bool) -> np.ndarray:
 
 def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
     """Tiles of a matrix that is already known, with one row per regulator or per gene."""
-    tiles = Tiles(matrix.shape[1], lambda genes: (genes,), _read_block, 1.5e-9, row_genes=sliced(matrix))
+    tiles = Tiles(
+        matrix.shape[1], lambda genes: (genes,), _read_block, 1.5e-9, row_genes=sliced(matrix), portable=False
+    )
     tiles.matrix, tiles.details, tiles.device = matrix, details, gpu.device_of(matrix)
     return tiles
 
@@ -152,20 +156,17 @@ def reduce_tiles(
     A `resident` reducer also takes tiles that lie on the GPU. Any other gets them on the host.
     """
     plan, quick = tiles.plan(n_rows)
-    if tiles.device != "cpu" and (tiles.matrix is not None or not results_travel()):
+    travel = tiles.portable and results_travel()
+    if tiles.device != "cpu" and not travel:
         formed = _formed_on_gpu(tiles, plan)
         tasks = (partial(reducer, tile if resident else gpu.staged(tile), *place) for tile, *place in formed)
         return run(tasks, len(plan), label, quick=quick, serial=resident)
-    if quick and len(plan) == 1 and not results_travel():
+    if quick and len(plan) == 1 and not travel:
         return iter([reducer(tiles.form(*plan[0]), *plan[0])])
     makers = (partial(tiles.task, *sides) for sides in tiles.with_row_sides(plan))
-    if tiles.matrix is None:
-        return run_portable(makers, len(plan), label, quick=quick, then=lambda k, tile: reducer(tile, *plan[k]))
-
-    def read(make: Callable[[], Task], place: Place) -> Any:
-        return reducer(make()(), *place)
-
-    return run((partial(read, *pair) for pair in zip(makers, plan, strict=True)), len(plan), label, quick=quick)
+    return run_portable(
+        makers, len(plan), label, quick=quick, here=not travel, then=lambda k, tile: reducer(tile, *plan[k])
+    )
 
 
 def to_matrix(

@@ -84,17 +84,21 @@ def run_portable(
     label: str | None,
     *,
     quick: bool = False,
+    here: bool = False,
     then: Callable[[int, Any], Any] = lambda _, result: result,
 ) -> Iterator[Any]:
-    """Yield `then(k, result)` for the task that each maker gives, in order. Makers and `then` run here."""
+    """Yield `then(k, result)` for the task that each maker gives, in order.
+
+    Makers and `then` run in this process. With `here` the tasks do too, and are not kept.
+    """
     settings = current()
-    if not settings.inside_task and _uses_dask():
+    if not here and not settings.inside_task and _uses_dask():
         finished = (partial(then, k, result) for k, result in enumerate(_on_cluster(makers, settings.checkpoint)))
         return run(finished, count, label)
 
     def work(k: int, make: Callable[[], Task]) -> Any:
         task = make()
-        file = _file_for(task, settings.checkpoint)
+        file = None if here else _file_for(task, settings.checkpoint)
         result = _load(file)
         return then(k, _save(file, task()) if result is None else result)
 

@@ -45,6 +45,8 @@ def tasks_done(client):
     [
         lambda x: gb.infer(x, top=2000).edges,
         lambda x: gb.infer(x, "clr", top=2000).edges,
+        lambda x: gb.association(x, "pcor"),
+        lambda x: gb.association(np.tile(x.iloc[:, :20], (30, 1))),
         lambda x: gb.infer(x, "priorpc", bootstraps=4).edges,
         lambda x: gb.independence_test(x["G1"], x["G2"], "pdcor", given=x["G3"]),
         lambda x: gb.independence_test(x["G1"], x["G2"], "dcor"),
