@@ -1,15 +1,13 @@
-"""Run the speed benchmark and print a Markdown table. Run nothing else on the machine meanwhile."""
+"""Run the speed benchmark and print Markdown tables. Run nothing else on the machine meanwhile."""
 
 import argparse
+from collections.abc import Iterable
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
-from validation.speed import files, headline, shapes, small_calls
-
-CASES = headline.CASES | {
-    case.__name__: case for case in (small_calls.small_calls, shapes.shapes, shapes.methods, shapes.blas, files.files)
-}
-ON_REAL_DATA = {"real": shapes.real, "priorpc": shapes.priorpc}
+from validation.speed import commands, compat_calls, files, gpu, headline, measures, methods
+from validation.speed.timing import Row
 
 
 def duration(seconds: float) -> str:
@@ -18,23 +16,58 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
 
 
+def ratio(row: Row) -> str:
+    times = float(row.peer_seconds / row.seconds)
+    return f"{times:,.{(times < 10) + (times < 1)}f}x"
+
+
+def _line(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_rows(rows: Iterable[Row]) -> None:
+    print("\n| Path | Input | grnbridge | Peer | Its time | Ratio | Note |\n|---|---|--:|---|--:|--:|---|")
+    for row in rows:
+        _line(row.path, row.input, duration(row.seconds), row.peer, duration(row.peer_seconds), ratio(row), row.note)
+
+
+def print_grid(cells: Iterable[tuple[str, Row]]) -> None:
+    """One line per path, and one column per shape of input."""
+    for number, (path, group) in enumerate(groupby(cells, lambda cell: cell[1].path)):
+        rows = dict(group)
+        if not number:
+            print(f"\n| Path | Peer | {' | '.join(rows)} |\n|---|---|{'--:|' * len(rows)}")
+        texts = (
+            f"**{ratio(row)}** {duration(row.seconds)}<br>{row.input}".removesuffix("<br>") for row in rows.values()
+        )
+        _line(path, next(iter(rows.values())).peer, *texts)
+
+
+GRIDS = {"measures": measures.measures, "methods": methods.methods, "compat": compat_calls.compat, "files": files.files}
+GRIDS |= {name: partial(methods.methods, names=(name,)) for name in methods.COMPARISONS}
+LISTS = {
+    case.__name__: case
+    for case in (
+        headline.headline,
+        headline.blas,
+        measures.labelled,
+        commands.commands,
+        gpu.gpu,
+    )
+}
+DEFAULT = ("headline", "blas", "measures", "labelled", "methods", "compat", "files", "commands")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
-    parser.add_argument("--data", type=Path, help=f"the folder that holds panel/, for {', '.join(ON_REAL_DATA)}")
+    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(DEFAULT)} (the default), gpu, or one method")
+    parser.add_argument("--data", type=Path, help="the folder that holds panel/, for the rows on real data")
     arguments = parser.parse_args()
-    cases = CASES | {name: partial(case, arguments.data) for name, case in ON_REAL_DATA.items() if arguments.data}
-    print("| Path | Genes x samples | grnbridge | Peer | Its time | Ratio | Note |\n|---|---|--:|---|--:|--:|---|")
-    for name in arguments.cases or cases:
-        for row in cases[name]():
-            ratio = float(row.peer_seconds / row.seconds)
-            times = (
-                duration(row.seconds),
-                row.peer,
-                duration(row.peer_seconds),
-                f"{ratio:,.{(ratio < 10) + (ratio < 1)}f}x",
-            )
-            print("|", " | ".join([row.path, row.input, *times, row.note]), "|", flush=True)
+    for name in arguments.cases or DEFAULT:
+        if name in GRIDS:
+            print_grid(GRIDS[name](arguments.data))
+        else:
+            print_rows(LISTS[name](arguments.data))
 
 
 if __name__ == "__main__":

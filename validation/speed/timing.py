@@ -9,6 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from validation.datasets import panel_set
+
+LONG_SECONDS = 5
+
 
 class Row(NamedTuple):
     path: str
@@ -26,23 +30,42 @@ def expression(n_genes: int, n_samples: int, seed: int = 1, counts: bool = False
     for gene in range(1, n_genes):
         for parent in random.integers(gene, size=random.poisson(2 * gene / n_genes)):
             x[gene] += random.uniform(0.1, 1) * x[parent]
-    x = x[random.permutation(n_genes)].T
+    x = np.ascontiguousarray(x[random.permutation(n_genes)].T)
     return random.poisson(np.exp(x / x.std(axis=0) - 1.5)).astype(float) if counts else x
 
 
-def best_time(work: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
-    """The best of several runs, and the result. A first run that compiles is never the only one."""
+def shapes(data: Path | None) -> dict[str, np.ndarray]:
+    """The inputs that every measure and method meets."""
+    inputs = {
+        "small": expression(30, 40, 12),
+        "wide": expression(20_000, 50, 13),
+        "tall": expression(200, 20_000, 14),
+        "counts": expression(1000, 400, 15, counts=True),
+    }
+    return inputs | ({"real": np.ascontiguousarray(panel_set(data, "yeast").x)} if data else {})
+
+
+def first_genes(x: np.ndarray, count: float) -> np.ndarray:
+    return np.ascontiguousarray(x[:, : int(count)])
+
+
+def best_time(work: Callable[[], Any], budget: float = 1.0, compiled: bool = False) -> tuple[float, Any]:
+    """The best of several runs, and the result. Unless all is `compiled`, a long first run is not the only one."""
+    # BLAS threads spin for a while after a peer's call, and would take the cores.
+    time.sleep(0.15)
     times: list[float] = []
-    while len(times) < 2 or (sum(times[1:]) < budget and len(times) < 30):
+    while len(times) < 2 or (sum(times[1:]) < budget and len(times) < 100):
         result = None
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
+        if compiled and times[0] > LONG_SECONDS:
+            break
     return min(times), result
 
 
 def r_time(call: str, setup: str = "", result: str = "0", **matrices: np.ndarray) -> tuple[float, np.ndarray]:
-    """Time an R call in a process of its own, by the same rule; a call of over 5 s is run once.
+    """Time an R call in a process of its own, by the same rule; a long call is run once.
 
     `result` is R code on the call's value `out`, and comes back flattened by column.
     """
@@ -53,7 +76,7 @@ def r_time(call: str, setup: str = "", result: str = "0", **matrices: np.ndarray
             script.append(f'{name} <- matrix(readBin("{name}", "double", {matrix.size}), {len(matrix)})')
         script.append(f"""{setup}
             times <- numeric()
-            while (sum(times) < 5 && (length(times) < 2 || (sum(times[-1]) < 1 && length(times) < 30))) {{
+            while (sum(times) < {LONG_SECONDS} && (length(times) < 2 || (sum(times[-1]) < 1 && length(times) < 100))) {{
               start <- Sys.time(); out <- {{ {call} }}
               times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
             }}
