@@ -11,7 +11,7 @@ from typer import Argument, Option
 import grnbridge as gb
 from grnbridge.cli import options as shared
 from grnbridge.cli.options import parsed, reading, running, tuning
-from grnbridge.errors import InputError
+from grnbridge.errors import InputError, some
 from grnbridge.io.atomic import check_output, replacing
 
 log = logging.getLogger("grnbridge")
@@ -94,6 +94,8 @@ def infer(
     check_output(output, [file, regulators, *(prior or ())])
     chosen = {name: parsed(given[name]) if isinstance(given[name], str) else given[name] for name in _PASSED_ON}
     chosen = {name: value for name, value in chosen.items() if value is not None} | shared.named_values(option)
+    if taken := {"x", "regulators", "prior"}.intersection(chosen):
+        raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
     names = gb.read_regulators(regulators) if regulators else None
     if prior or reliability:
         files = prior or []

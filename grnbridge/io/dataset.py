@@ -14,12 +14,12 @@ import pandas as pd
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.names import as_names, match_names
 from grnbridge.runtime.jit import kernel, summing_kernel
+from grnbridge.runtime.memory import DENSE_CELLS
 from grnbridge.runtime.tasks import spans
 
 MIN_SAMPLES = 4
 MISSING_RULES = ("error", "drop_genes", "drop_samples", "mean")
 DUPLICATE_RULES = ("error", "mean", "sum", "first", "rename")
-_DENSE_CELLS = 2**24
 _SMALL_FRAME = 2**18
 
 
@@ -71,7 +71,7 @@ class Dataset:
 
     @property
     def stays_sparse(self) -> bool:
-        return not isinstance(self.values, np.ndarray) and self.n_genes * self.n_samples > _DENSE_CELLS
+        return not isinstance(self.values, np.ndarray) and self.n_genes * self.n_samples > DENSE_CELLS
 
     @cached_property
     def name_rank(self) -> np.ndarray:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from grnbridge.errors import InputError, check_choice, some
 from grnbridge.io.atomic import FilePath
 from grnbridge.io.names import as_names, log
-from grnbridge.io.table import Table, is_number, is_value, plain
+from grnbridge.io.table import Table, encoded, is_number, is_value, plain
 from grnbridge.io.table_files import read_table
 
 _SOURCE = re.compile(
@@ -36,6 +36,8 @@ class EdgeTable:
     value_name: str = ""
     matrix: pd.DataFrame | None = None
     """For a matrix: all its cells, regulators x targets. `edges` then has those that are not 0."""
+    genes: tuple[str, ...] = ()
+    """The names in `edges`, if reading has listed them already."""
 
 
 def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
@@ -112,8 +114,9 @@ def _is_matrix(table: Table) -> bool:
     return table.first[0] == "" or len(table.columns) > 5 or not any(map(is_number, table.first[1:]))
 
 
-def _unescaped(names: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.replace_substring_regex(names, "^'", "") if pc.any(pc.starts_with(names, "'")).as_py() else names
+def unescaped(names: pd.Index) -> pd.Index:
+    """Without the apostrophe that our writer puts before a name that a spreadsheet would run."""
+    return pd.Index([name.removeprefix("'") for name in names.tolist()], names.dtype)
 
 
 def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTable:
@@ -122,23 +125,25 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
     ends = _ends(table.first)
     if not ends and not table.has_header:
         above_numbers = [k for k in range(2, len(table.first)) if len(table.columns[k]) and not table.is_text(k)]
-        recurs = any(name in table.text(k)[:100_000].to_pylist() for k in (0, 1) for name in table.first[:2])
+        recurs = any(pc.index(table.text(k)[:100_000], name).as_py() >= 0 for k in (0, 1) for name in table.first[:2])
         if recurs or all(is_value(table.first[k]) for k in above_numbers):
             table = table.headerless()
     offset = int(table.first[0] == "" and len(table.first) > 2)
     source, target = ends or (offset, offset + 2 if table.path.lower().endswith(".sif") else offset + 1)
     for k in (source, target):
-        head = table.text(k)[:20].to_pylist()
+        head = table.head(k, 20)
         if all(map(is_number, head)) and not all(map(str.isdigit, head)):
             raise table.error(f"column {k + 1} should name genes, but holds values: {some(head, 3)}.")
     others = [k for k in range(len(table.first)) if k not in (source, target)]
     value = _value_column(table.first, [k for k in others if not table.is_text(k)], column, table.path)
     written = table.first[:5] == WRITTEN_COLUMNS
     escaped = table.is_plain_text and (written or table.first == SCENIC_COLUMNS)
-    edges = {
-        name: (_unescaped(table.names(k)) if escaped else table.names(k)).to_pandas()
-        for name, k in (("source", source), ("target", target))
-    }
+    edges, genes = {}, []
+    for end, k in (("source", source), ("target", target)):
+        names, codes = table.repeated_names(k)
+        names = unescaped(names) if escaped else names
+        edges[end] = names.take(codes)
+        genes += names.tolist()
     if value is not None:
         edges["score"] = table.numbers([value], decimal)[0]
         if np.isnan(edges["score"]).any():
@@ -147,12 +152,14 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
         name = table.first[k]
         if plain(name) == "directed" or (written and name == "conflict"):
             edges[plain(name)] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
-        elif k != value and table.is_text(k) and table.text(k)[0].as_py().lower() in _SIGNS:
-            edges["sign"] = table.text(k).to_pandas().str.lower().map(_SIGNS).fillna(0)
+        elif k != value and table.is_text(k) and table.head(k, 1)[0].lower() in _SIGNS:
+            words, codes = encoded(table.columns[k].cast(pa.string()))
+            edges["sign"] = np.array([_SIGNS.get(word.strip().lower(), 0) for word in words.to_pylist()])[codes]
         elif k != value and (written or plain(name) == "sign"):
             name = "sign" if plain(name) == "sign" else name
             edges[name] = table.text(k).to_pandas() if table.is_text(k) else table.numbers([k], decimal)[0]
-    return EdgeTable(pd.DataFrame(edges), "" if value is None else plain(table.first[value]))
+    value_name = "" if value is None else plain(table.first[value])
+    return EdgeTable(pd.DataFrame(edges, copy=False), value_name, genes=tuple(dict.fromkeys(genes)))
 
 
 def read_edge_table(

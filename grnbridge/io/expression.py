@@ -15,6 +15,7 @@ from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.names import as_names, log
 from grnbridge.io.table import Table, is_value, matches, plain
 from grnbridge.io.table_files import read_table
+from grnbridge.runtime.memory import DENSE_CELLS
 
 _GENE_CORNER = re.compile(
     r"idref|((entrez|ensembl|hgnc)?(gene|probe|probeset|feature|transcript|symbol|locus|locustag|orf)s?"
@@ -179,13 +180,16 @@ def _read_h5ad(path: FilePath) -> pd.DataFrame:
         raise InputError(f"{path}: not a readable .h5ad file: {error}") from None
     if stored.X is None:
         raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
-    if isinstance(stored.X, np.ndarray):
+    if isinstance(stored.X, np.ndarray) or stored.n_obs * stored.n_vars <= DENSE_CELLS:
         return stored.to_df()
-    # DataFrame.sparse.from_spmatrix fills floats with NaN in some versions of pandas.
-    by_gene = stored.X.T.tocsr()
-    blocks = (by_gene[start : start + 256].toarray() for start in range(0, by_gene.shape[0], 256))
-    columns = [pd.arrays.SparseArray(gene, fill_value=0) for block in blocks for gene in block]
-    return pd.DataFrame(dict(enumerate(columns)), index=stored.obs_names).set_axis(stored.var_names, axis=1)
+    frame = pd.DataFrame.sparse.from_spmatrix(stored.X)
+    if frame.dtypes.iloc[0].fill_value != 0:
+        # pandas 3 takes the cells that are not stored for missing values.
+        columns = (column.array for _, column in frame.items())
+        filled = (pd.arrays.SparseArray(column.sp_values, column.sp_index, fill_value=0) for column in columns)
+        frame = pd.DataFrame(dict(enumerate(filled)))
+    frame.index, frame.columns = stored.obs_names, stored.var_names
+    return frame
 
 
 def _chosen_samples(frame: pd.DataFrame, samples: Samples, path: FilePath) -> pd.DataFrame:

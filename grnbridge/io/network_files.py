@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.atomic import FilePath, existing, replacing
+from grnbridge.io.edge_tables import unescaped
 from grnbridge.io.r_files import write_rds
+from grnbridge.io.table_files import open_parquet
 from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 
 Record = dict[str, Any]
@@ -131,7 +134,7 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
                 beside.write_text(json.dumps(record | {"crc32": _checksum(draft)}), encoding="utf-8")
 
 
-def read_own_text(path: FilePath) -> pd.DataFrame:
+def read_own_text(path: FilePath, record: Record) -> pd.DataFrame:
     """A table that its record vouches for needs none of the checks that other files get."""
     import pyarrow.csv as csv
 
@@ -141,18 +144,32 @@ def read_own_text(path: FilePath) -> pd.DataFrame:
     kinds = {"source": names, "target": names} | dict.fromkeys(
         ("score", "frequency", "p_value", "q_value", "prior"), pa.float64()
     )
-    parsing = csv.ParseOptions(delimiter=chr(text[len("source")]), newlines_in_values=True)
-    edges = csv.read_csv(pa.BufferReader(text), None, parsing, csv.ConvertOptions(column_types=kinds)).to_pandas()
-    for end in ("source", "target"):
-        edges[end] = edges[end].cat.categories.str.removeprefix("'").take(edges[end].cat.codes)
-    return edges
+    # Allowing for line breaks in names makes the parser slower.
+    breaks = not set("".join(record["genes"])).isdisjoint("\r\n")
+    parsing = csv.ParseOptions(delimiter=chr(text[len("source")]), newlines_in_values=breaks)
+    return _edge_frame(csv.read_csv(pa.BufferReader(text), None, parsing, csv.ConvertOptions(column_types=kinds)), True)
+
+
+def read_own_parquet(path: FilePath) -> pd.DataFrame:
+    with open_parquet(path, ["source", "target"]) as file:
+        return _edge_frame(file.read(), False)
+
+
+def _edge_frame(table: pa.Table, escaped: bool) -> pd.DataFrame:
+    def values(column: pa.ChunkedArray) -> Any:
+        if not pa.types.is_dictionary(column.type):
+            return column.to_pandas() if pa.types.is_string(column.type) else np.require(column, requirements="W")
+        coded = column.combine_chunks()
+        names = pd.Index(coded.dictionary.to_pandas())
+        return (unescaped(names) if escaped else names).take(coded.indices.to_numpy())
+
+    return pd.DataFrame(dict(zip(table.column_names, map(values, table.columns), strict=True)), copy=False)
 
 
 def read_record(path: FilePath) -> Record | None:
     if Path(path).suffix.lower() == ".parquet":
-        from pyarrow.parquet import read_schema
-
-        return json.loads((read_schema(existing(path)).metadata or {}).get(_KEY.encode(), "null"))
+        with open_parquet(path) as file:
+            return json.loads((file.schema_arrow.metadata or {}).get(_KEY.encode(), "null"))
     beside = record_file(path)
     if not beside.is_file():
         return None

@@ -84,6 +84,19 @@ def _beliefs(values: np.ndarray, kind: str, origin: str) -> np.ndarray:
     return values if kind == "probability" else UNKNOWN + values / 2
 
 
+def _surest_of_each_pair(listed: pd.DataFrame) -> pd.DataFrame:
+    """Highest belief first, and without the rows that say nothing."""
+    (source, sources), (target, targets) = (pd.factorize(listed[end]) for end in ("source", "target"))
+    belief = listed["belief"].to_numpy()
+    rows = np.lexsort((-listed["sign"].to_numpy(), -belief))
+    rows = rows[((belief != UNKNOWN) & (targets.get_indexer(sources)[source] != target))[rows]]
+    keys = (source * len(targets) + target)[rows]
+    # Sorting is several times quicker than hashing, and usually shows that no pair repeats.
+    if not np.diff(np.sort(keys)).all():
+        rows = rows[~pd.Index(keys).duplicated()]
+    return listed.take(rows).set_axis(pd.RangeIndex(len(rows)))
+
+
 def _interpret(table: EdgeTable, kind: str | None, origin: str) -> Prior:
     check_choice("kind", kind, (None, *KINDS))
     edges = table.edges if "score" in table.edges else table.edges.assign(score=1.0)
@@ -99,18 +112,14 @@ def _interpret(table: EdgeTable, kind: str | None, origin: str) -> Prior:
             )
             edges = pd.concat([edges, zeros], ignore_index=True) if len(zeros) else edges
     values = edges["score"].to_numpy(float)
-    sign = np.sign(values) if kind == "signed" else np.sign(edges.get("sign", 0))
-    listed = (
-        edges[["source", "target"]].assign(belief=_beliefs(values, kind, origin), sign=sign).astype({"sign": np.int8})
-    )
+    sign = values if kind == "signed" else edges.get("sign", np.zeros(len(edges)))
+    ends = {end: edges[end].array for end in ("source", "target")}
+    listed = pd.DataFrame(ends | {"belief": _beliefs(values, kind, origin)}, copy=False)
+    listed["sign"] = np.sign(np.nan_to_num(sign)).astype(np.int8)
     if "directed" in edges:
-        reverse = listed[~edges["directed"].astype(bool)].rename(columns={"source": "target", "target": "source"})
+        reverse = listed[~edges["directed"].to_numpy(bool)].rename(columns={"source": "target", "target": "source"})
         listed = pd.concat([listed, reverse])
-    listed = listed[(listed["belief"] != UNKNOWN) & (listed["source"] != listed["target"])]
-    listed = listed.sort_values(["belief", "sign"], ascending=False, kind="stable").drop_duplicates(
-        ["source", "target"]
-    )
-    prior = Prior(listed.reset_index(drop=True))
+    prior = Prior(_surest_of_each_pair(listed))
     log.info(f"{prior} (values read as {kind})")
     return prior
 

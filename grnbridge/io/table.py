@@ -3,19 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from grnbridge.errors import InputError, check_choice
+from grnbridge.runtime.tasks import run_all, spans
 
+LineNumbers = Sequence[int] | np.ndarray
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "NaN", "nan")
 _NUMBER = r"[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
 _AMBIGUOUS = 'may hold a decimal or a thousands mark. Set decimal (--decimal) to "," or ".".'
 _POINT_GROUPED = r"[1-9]\d{0,2}(\.\d{3})+"
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _NUMBER_PATTERN = re.compile(_NUMBER)
+_SAMPLED_CELLS = 10_000
 
 
 def is_number(cell: str) -> bool:
@@ -47,6 +52,16 @@ def _may_be_grouped(cells: pa.ChunkedArray) -> bool:
     return bool(grouped.any() and small.any() and (grouped | small).all())
 
 
+def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_trim_whitespace(cells.cast(_TEXT)).fill_null("")
+
+
+def encoded(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct cells, and which of them each row holds. Work on names is then done once per gene."""
+    coded = pc.dictionary_encode(cells.fill_null("")).combine_chunks()
+    return coded.dictionary, coded.indices.to_numpy()
+
+
 @dataclass(frozen=True)
 class Table:
     """A first row, which may be a header, above columns of cells."""
@@ -54,7 +69,7 @@ class Table:
     path: str
     first: list[str]
     columns: list[pa.ChunkedArray]
-    lines: Sequence[int]
+    lines: LineNumbers
     """The file's line number for the first row, then for each other row."""
     has_header: bool | None = None
     """True where the format or a header that is one field short settles it."""
@@ -75,24 +90,43 @@ class Table:
             for top, rest in zip(self.first, self.columns, strict=True)
         ]
         names = [f"column {k + 1}" for k in range(len(columns))]
-        return replace(self, first=names, columns=columns, lines=[0, *self.lines], has_header=False)
+        return replace(self, first=names, columns=columns, lines=np.append(0, self.lines), has_header=False)
 
     def text(self, column: int) -> pa.ChunkedArray:
-        return pc.utf8_trim_whitespace(self.columns[column].cast(pa.string())).fill_null("")
+        return _trimmed(self.columns[column])
+
+    def head(self, column: int, count: int) -> list[str]:
+        return _trimmed(self.columns[column][:count]).to_pylist()
+
+    def _no_name(self, row: int, column: int) -> InputError:
+        return self.error(f"line {self.lines[row + 1]} has no name in column {column + 1}.")
 
     def names(self, column: int) -> pa.ChunkedArray:
         names = self.text(column)
         if (empty := pc.index(names, "").as_py()) >= 0:
-            raise self.error(f"line {self.lines[empty + 1]} has no name in column {column + 1}.")
+            raise self._no_name(empty, column)
         return names
+
+    def repeated_names(self, column: int) -> tuple[pd.Index, np.ndarray]:
+        """`names` for a column in which they repeat, in the form of `encoded`."""
+        distinct, codes = encoded(self.columns[column].cast(_TEXT))
+        names = pd.Index(_trimmed(distinct).to_pandas())
+        if "" in names:
+            raise self._no_name(int((names == "")[codes].argmax()), column)
+        return names, codes
 
     def is_text(self, column: int, most_numbers: float = 0.5) -> bool:
         """Whether a column holds names or notes, and not numbers with the odd mistake."""
         head = [str(cell).strip() for cell in self.columns[column][:8].to_pylist()]
         if all(map(is_value, head)) and any(map(is_number, head)):
             return False
-        cells = self.text(column)
-        present = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING))))
+        whole = self.columns[column]
+        # An even sample judges a long column, unless too few of its cells are filled.
+        for step in (len(whole) // _SAMPLED_CELLS + 1, 1):
+            cells = _trimmed(whole[::step])
+            present = cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING))))
+            if step == 1 or len(present) > _SAMPLED_CELLS / 4:
+                break
         return len(present) > 0 and matches(present, _NUMBER).mean() <= most_numbers
 
     def _cells(self, columns: Sequence[int]) -> pa.ChunkedArray:
@@ -102,7 +136,14 @@ class Table:
         return pa.chunked_array([chunk for column in alike for chunk in column.chunks], kind)
 
     def _converted(self, cells: pa.ChunkedArray, n_columns: int) -> np.ndarray:
-        return np.require(cells.cast(_FLOAT).to_numpy(), requirements="W").reshape(n_columns, len(self.columns[0]))
+        values = np.empty(len(cells))
+
+        def convert(part: slice) -> None:
+            values[part] = cells[part].cast(_FLOAT).to_numpy()
+
+        parts = spans(0, len(cells), 2**17)
+        run_all((partial(convert, part) for part in parts), quick=len(parts) < 3 or cells.type == _FLOAT)
+        return values.reshape(n_columns, len(self.columns[0]))
 
     def plain_numbers(self, columns: Sequence[int]) -> np.ndarray | None:
         """One row for each of the given columns, if they hold nothing but unambiguous numbers."""

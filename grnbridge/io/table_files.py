@@ -5,11 +5,14 @@ import lzma
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,11 +20,13 @@ import pyarrow.csv
 
 from grnbridge.errors import InputError, some
 from grnbridge.io.atomic import FilePath, existing
-from grnbridge.io.table import Table, is_number, is_value
+from grnbridge.io.lines import Lines
+from grnbridge.io.table import LineNumbers, Table, is_number, is_value
 
 _FILLED = re.compile(r'[^\s,;|"]')
 # Titles and headers are looked for in this many leading rows.
 _TOP_ROWS = 40
+_GEO_MARKS = ("!Series_", "!series_matrix", "^DATA", "^SERIES", "^SAMPLE")
 
 
 def read_text(path: FilePath) -> str:
@@ -69,7 +74,7 @@ def _title_rows(rows: Sequence[list[str]], width: int) -> int:
     return len(rows) - 1
 
 
-def _assemble(path: FilePath, first: list[str], columns: list[pa.ChunkedArray], lines: Sequence[int]) -> Table:
+def _assemble(path: FilePath, first: list[str], columns: list[pa.ChunkedArray], lines: LineNumbers) -> Table:
     def blank(column: pa.ChunkedArray) -> bool:
         return not any(cell.as_py().strip() for cell in column)
 
@@ -87,7 +92,7 @@ def _assemble(path: FilePath, first: list[str], columns: list[pa.ChunkedArray], 
     return Table(str(path), first, columns, lines)
 
 
-def _from_rows(path: FilePath, rows: list[list[str]], lines: Sequence[int], width: int) -> Table:
+def _from_rows(path: FilePath, rows: list[list[str]], lines: LineNumbers, width: int) -> Table:
     for row, line in zip(rows[1:], lines[1:], strict=True):
         if len(row) < width or any(row[width:]):
             raise InputError(f"{path}: line {line} has {len(row)} fields, but the table has {width}.")
@@ -99,11 +104,10 @@ def _is_comment(line: str) -> bool:
     return line[:8].lstrip().startswith(("#", "//", '"# ')) and not line.startswith("#N/A")
 
 
-def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Table:
-    kept = [
-        k for k, line in enumerate(lines) if (line[:1].isalnum() or (_FILLED.search(line) and not _is_comment(line)))
-    ]
-    if not kept:
+def parse_lines(path: FilePath, lines: Lines, first_number: int = 1) -> Table:
+    idle = [k for k, line in lines.unusual() if not _FILLED.search(line) or _is_comment(line)]
+    kept = np.delete(np.arange(len(lines)), idle)
+    if not len(kept):
         raise InputError(f"{path}: the file holds no table.")
     separator, width = _dialect([lines[k] for k in kept[-9:]])
     top = [_fields(lines[k], separator) for k in kept[: max(8, min(_TOP_ROWS, 4000 // width))]]
@@ -113,15 +117,18 @@ def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Tabl
     # A header may be written as a comment, but prose with spaces is not one.
     commented = _fields(above[1:], separator) if above.startswith("#") and separator != " " else []
     if len(commented) == width > 1 and any(map(is_number, first)) and not any(map(is_number, commented[1:])):
-        first, kept = commented, [kept[0] - 1, *kept]
-    body, numbers = [lines[k] for k in kept[1:]], [k + first_number for k in kept]
-    text = "\n".join([*body, ""]).encode()
-    if body and not (separator == " " and b"\t" in text) and f'{separator} "'.encode() not in text:
+        first, kept = commented, np.append(kept[0] - 1, kept)
+    body, numbers = kept[1:], kept + first_number
+    below = lines.between(kept[0] + 1, len(lines))
+    if len(body) and not (separator == " " and below.contain("\t")) and not below.contain(f'{separator} "'):
+        text = lines.joined(body)
+        # Each block costs time per column, and must hold a whole line.
+        block_size = min(max(min(len(text) // 2 + 1, 2**15 * width), 2**20), 2**30)
         names = list(map(str, range(width)))
         try:
             parsed = pyarrow.csv.read_csv(
                 pa.BufferReader(text),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**20, min(len(text) // 2 + 1, 2**30))),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
                 pyarrow.csv.ParseOptions(delimiter=separator),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
@@ -130,18 +137,18 @@ def parse_lines(path: FilePath, lines: list[str], first_number: int = 1) -> Tabl
         except pa.ArrowInvalid:
             pass
     # Aligned columns and ragged rows are split line by line, which also finds the line at fault.
-    return _from_rows(path, [first, *(_fields(line, separator) for line in body)], numbers, width)
+    return _from_rows(path, [first, *(_fields(lines[k], separator) for k in body)], numbers, width)
 
 
-def _geo_table(path: FilePath, lines: list[str]) -> Table:
+def _geo_table(path: FilePath, lines: Lines) -> Table:
     """The table of a series matrix or SOFT data set, or the joined sample tables of a SOFT family."""
     tables, name, start = {}, "", 0
-    for k, line in enumerate(lines):
+    for k, line in lines.unusual():
         if line.startswith("^SAMPLE"):
             name = line.partition("=")[2].strip()
         elif marker := re.match(r"!(?:series_matrix|dataset|sample)_table_(begin|end)", line):
             if marker[1] == "end" and k > start + 1:
-                tables[name] = parse_lines(path, lines[start:k], start + 1)
+                tables[name] = parse_lines(path, lines.between(start, k), start + 1)
             start = k + 1 if marker[1] == "begin" else -1
     if start > 0:
         raise InputError(f"{path}: the GEO table has no end marker, so the file is cut short.")
@@ -225,13 +232,20 @@ def _typed_table(path: FilePath, names: list[str], columns: list[pa.ChunkedArray
     return Table(str(path), names, columns, range(len(columns[0]) + 1), has_header=True)
 
 
-def _parquet_table(path: FilePath) -> Table:
+@contextmanager
+def open_parquet(path: FilePath, repeated_names: list[str] | None = None) -> Iterator[Any]:
     from pyarrow.parquet import ParquetFile
 
     try:
-        stored = ParquetFile(existing(path)).read()
+        with ParquetFile(existing(path), read_dictionary=repeated_names) as file:
+            yield file
     except pa.ArrowException as error:
         raise InputError(f"{path}: not a readable Parquet file: {error}") from None
+
+
+def _parquet_table(path: FilePath) -> Table:
+    with open_parquet(path) as file:
+        stored = file.read()
     # pandas stores its row labels last.
     labels = [name for name in (stored.schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
     names = stored.column_names
@@ -248,10 +262,8 @@ def read_table(path: FilePath, sheet: str | None = None) -> Table:
         return _r_table(path, sheet)
     if suffix in (".parquet", ".pq"):
         return _parquet_table(path)
-    lines = read_text(path).split("\n")
-    if any(
-        line.startswith(("!Series_", "!series_matrix", "^DATA", "^SERIES", "^SAMPLE")) for line in lines[:_TOP_ROWS]
-    ):
+    lines = Lines.of(read_text(path))
+    if any(line.startswith(_GEO_MARKS) for _, line in lines.between(0, _TOP_ROWS).unusual()):
         return _geo_table(path, lines)
     try:
         return parse_lines(path, lines)

@@ -168,13 +168,20 @@ def _genes_of(edges: pd.DataFrame) -> tuple[str, ...]:
 
 
 def _completed(edges: pd.DataFrame) -> pd.DataFrame:
-    defaults = {"score": 1.0, "directed": True, "sign": 0}
-    edges = edges.assign(**{name: value for name, value in defaults.items() if name not in edges})
-    edges = edges[[*WRITTEN_COLUMNS, *edges.columns.difference(WRITTEN_COLUMNS, sort=False)]]
-    edges = edges.assign(directed=edges["directed"].astype(bool), sign=np.sign(edges["sign"].fillna(0)).astype(np.int8))
-    if not edges["score"].is_monotonic_decreasing:
-        edges = edges.sort_values("score", ascending=False, kind="stable")
-    return edges.reset_index(drop=True)
+    """With the five usual columns first, and the best edge first."""
+
+    def column(name: str, default: Any) -> np.ndarray:
+        return edges[name].to_numpy() if name in edges else np.full(len(edges), default)
+
+    score, sign = column("score", 1.0), column("sign", np.int8(0))
+    usual = {"source": edges["source"], "target": edges["target"], "score": score}
+    usual["directed"] = column("directed", True).astype(bool)
+    usual["sign"] = np.sign(sign if sign.dtype.kind == "i" else np.where(pd.isna(sign), 0, sign)).astype(np.int8)
+    completed = pd.DataFrame(usual | {name: edges[name] for name in edges if name not in usual}, copy=False)
+    completed.index = pd.RangeIndex(len(score))
+    if (score[1:] <= score[:-1]).all():
+        return completed
+    return completed.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
 
 def _from_table(table: EdgeTable) -> Network:
@@ -183,13 +190,13 @@ def _from_table(table: EdgeTable) -> Network:
         regulators = tuple(table.matrix.index)
         signed = edges.assign(score=edges["score"].abs(), sign=np.sign(edges["score"]) * (edges["score"] < 0).any())
         return Network(_completed(signed), tuple(dict.fromkeys([*table.matrix.columns, *regulators])), regulators)
-    if "score" in edges and "directed" not in edges and edges["score"].isin([-1, 0, 1]).all():
+    if "score" in edges and "directed" not in edges and np.isin(edges["score"], [-1, 0, 1]).all():
         # Labels and not scores: 0 is a known non-edge, and -1 a repression.
         labels = edges["score"]
         absent = edges.loc[labels == 0, ["source", "target"]].reset_index(drop=True)
         present = edges.assign(score=1.0, sign=edges.get("sign", labels * (labels < 0).any()))[labels != 0]
-        return Network(_completed(present), _genes_of(edges), absent=absent if len(absent) else None)
-    return Network(_completed(edges))
+        return Network(_completed(present), table.genes or _genes_of(edges), absent=absent if len(absent) else None)
+    return Network(_completed(edges), table.genes)
 
 
 def as_network(given: object) -> Network:
@@ -209,11 +216,14 @@ def read_network(
     A matrix has its regulators in columns, unless `regulators_in="rows"`. In a list of 0s and 1s, the 0s are
     known non-edges, and `evaluate` scores only the listed pairs.
     """
-    if Path(path).suffix.lower() == ".graphml":
+    suffix = Path(path).suffix.lower()
+    if suffix == ".graphml":
         stored, record = network_files.read_graphml(path)
         return Network.from_record(stored, record) if record else Network.from_networkx(stored)
     record = None if column else network_files.read_record(path)
-    if record and Path(path).suffix.lower() not in (".parquet", ".xlsx", ".rds"):
-        return Network.from_record(network_files.read_own_text(path), record)
+    if record and suffix == ".parquet":
+        return Network.from_record(network_files.read_own_parquet(path), record)
+    if record and suffix not in (".xlsx", ".rds"):
+        return Network.from_record(network_files.read_own_text(path, record), record)
     table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
     return Network.from_record(table.edges, record) if record else _from_table(table)

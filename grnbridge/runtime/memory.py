@@ -6,6 +6,8 @@ from grnbridge.errors import InputError
 from grnbridge.runtime import gpu
 
 _ALWAYS_FITS = 2**26
+# Sparse data with no more cells than this is simply made dense.
+DENSE_CELLS = 2**24
 
 
 def available_memory() -> int:

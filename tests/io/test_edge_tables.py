@@ -59,3 +59,14 @@ def test_raw_gold_standards_priors_and_lists(shared_data):
     with pytest.raises(gb.InputError, match="-11 to 26"):
         gb.read_prior(raw / "yeast" / "yeast-motif-prior.tsv.gz")
     assert set(gb.read_prior(raw / "yeast" / "yeast-motif-prior.tsv.gz", "signed").edges["sign"]) == {-1, 1}
+
+
+def test_a_long_list_keeps_its_names_signs_and_line_numbers(write):
+    rows = [f"tf{k % 7} \t{'activates' if k % 2 else 'represses'}\tg{k}" for k in range(30_000)]
+    rows[100:100] = ["# a remark", ""]
+    edges = gb.read_network(write("\n".join(rows), "net.sif")).edges
+    assert edges[["source", "target", "sign"]].to_numpy().tolist() == [
+        [f"tf{k % 7}", f"g{k}", 2 * (k % 2) - 1] for k in range(30_000)
+    ]
+    with pytest.raises(gb.InputError, match="line 30003 has no name in column 3"):
+        gb.read_network(write("\n".join([*rows, "tf1\tactivates\t "]), "net.sif"))

@@ -83,6 +83,16 @@ def test_binary_formats(tmp_path):
         )
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_large_sparse_h5ad_stays_sparse(tmp_path, monkeypatch):
+    import anndata
+
+    monkeypatch.setattr("grnbridge.io.expression.DENSE_CELLS", 0)
+    table = CLEAN.where(CLEAN.median() < CLEAN, 0)
+    anndata.AnnData(sparse.csr_matrix(table), table[[]], table.T[[]]).write_h5ad(tmp_path / "x.h5ad")
+    pd.testing.assert_frame_equal(gb.read_expression(tmp_path / "x.h5ad").sparse.to_dense(), table)
+
+
 @pytest.mark.parametrize("first", [{}, {"Time": [0, 50, 0, 50]}, {"": [1, 2, 3, 4]}])
 def test_dream_files_have_genes_in_columns(write, first):
     named = CLEAN.add_prefix("g").reset_index(drop=True)

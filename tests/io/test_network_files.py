@@ -87,3 +87,8 @@ def test_an_input_is_never_replaced(x, write):
     file.with_name("link.csv").symlink_to(file)
     with pytest.raises(gb.InputError, match="is an input"):
         gb.infer(gb.read_expression(file)).write(file.with_name("link.csv"))
+
+
+def test_a_damaged_parquet_file_is_named(write):
+    with pytest.raises(gb.InputError, match=r"net\.parquet: not a readable Parquet file"):
+        gb.read_network(write(b"PAR1 cut short", "net.parquet"))

@@ -43,7 +43,7 @@ def test_order_units_type_and_constant_genes_change_nothing(counts, method, opti
         with_constant = run(counts.assign(G0=7.7))
     assert with_constant.edges.equals(expected.edges)
     assert with_constant.details["constant_genes"] == ["G0"]
-    monkeypatch.setattr(dataset, "_DENSE_CELLS", 0)
+    monkeypatch.setattr(dataset, "DENSE_CELLS", 0)
     monkeypatch.setattr(tiles, "_TILE_SECONDS", 1e-6)
     assert_same(run(sparse.csr_array(counts)), expected)
 

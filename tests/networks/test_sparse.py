@@ -23,7 +23,7 @@ RUNS = [
 
 @pytest.fixture
 def stays_sparse(monkeypatch):
-    monkeypatch.setattr(dataset, "_DENSE_CELLS", 0)
+    monkeypatch.setattr(dataset, "DENSE_CELLS", 0)
     monkeypatch.setattr(evidence, "_DENSE_GENES", 0)
 
 

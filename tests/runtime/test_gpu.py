@@ -104,7 +104,7 @@ def test_resampled_runs_equal_the_cpus():
 
 @pytest.mark.parametrize("method", ["ggm", "mpdc", "consensus"])
 def test_sparse_data_equal_the_cpus(method, monkeypatch):
-    monkeypatch.setattr(dataset, "_DENSE_CELLS", 0)
+    monkeypatch.setattr(dataset, "DENSE_CELLS", 0)
     assert_same_network(sparse.csr_array(expression(40).clip(0)), method, top=300)
 
 

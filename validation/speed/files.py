@@ -19,7 +19,9 @@ Work = Callable[[], object]
 
 def _row(path: str, label: str, ours: Work, peer: str, *routes: Work) -> Row:
     """The peer's quickest route counts."""
-    return Row(path, label, best_time(ours, 0.5)[0], peer, min(best_time(route, 0.5, compiled=True)[0] for route in routes))
+    return Row(
+        path, label, best_time(ours, 0.5)[0], peer, min(best_time(route, 0.5, compiled=True)[0] for route in routes)
+    )
 
 
 def _by_pandas(file: Path, **options: object) -> list[Work]:
