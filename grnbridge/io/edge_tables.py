@@ -131,7 +131,8 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
     offset = int(table.first[0] == "" and len(table.first) > 2)
     source, target = ends or (offset, offset + 2 if table.path.lower().endswith(".sif") else offset + 1)
     for k in (source, target):
-        head = table.head(k, 20)
+        # The first cell may be a header that went unrecognised.
+        head = table.head(k, 20)[len(table.columns[k]) > 1 :]
         if all(map(is_number, head)) and not all(map(str.isdigit, head)):
             raise table.error(f"column {k + 1} should name genes, but holds values: {some(head, 3)}.")
     others = [k for k in range(len(table.first)) if k not in (source, target)]

@@ -45,6 +45,7 @@ def test_simulate_keeps_existing_files(cli, write):
         ("infer simulation/expression.tsv --method ggm --prior simulation/gold.tsv", "no option prior"),
         ("infer simulation/expression.tsv --method clr --option bins=many", "bins must be"),
         ("infer simulation/expression.tsv --option colour=1", "no option colour"),
+        ("infer simulation/expression.tsv --option x=1", "cannot set x"),
         ("infer simulation/expression.tsv --reliability 0.5", "one reliability for each prior"),
         ("report simulation/gold.tsv -o simulation/gold.tsv", "is an input"),
         ("evaluate simulation/gold.tsv simulation/gold.tsv --top 0", "top must be"),

@@ -70,3 +70,8 @@ def test_a_long_list_keeps_its_names_signs_and_line_numbers(write):
     ]
     with pytest.raises(gb.InputError, match="line 30003 has no name in column 3"):
         gb.read_network(write("\n".join([*rows, "tf1\tactivates\t "]), "net.sif"))
+
+
+def test_scores_are_not_taken_for_a_missing_target_column(write):
+    with pytest.raises(gb.InputError, match="column 2 should name genes"):
+        gb.read_network(write("source,weight\nTP53,0.57\nMYC,0.32\n"))
