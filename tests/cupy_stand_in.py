@@ -33,7 +33,7 @@ def _on_device(function):
 
 
 class DeviceArray(NDArrayOperatorsMixin):
-    _MEMBERS = ("T", "shape", "astype", "clip", "copy", "diagonal", "min", "reshape", "sum", "trace")
+    _MEMBERS = ("T", "shape", "strides", "astype", "clip", "copy", "diagonal", "min", "reshape", "sum", "trace")
 
     def __init__(self, values):
         self.values = values
@@ -79,9 +79,10 @@ MODULES = {
         asarray=lambda array: DeviceArray(array.copy()),
         empty=lambda shape: DeviceArray(np.full(shape, np.nan)),
         eye=_on_device(np.eye),
-        fuse=lambda formula: formula,
+        abs=np.abs,
+        fuse=lambda **_: lambda formula: formula,
         get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
-        lib=np.lib,
+        lib=SimpleNamespace(stride_tricks=SimpleNamespace(as_strided=_on_device(np.lib.stride_tricks.as_strided))),
         cuda=SimpleNamespace(
             Device=nullcontext,
             Stream=SimpleNamespace(null=nullcontext()),

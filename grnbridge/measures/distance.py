@@ -25,6 +25,7 @@ _FEW_SAMPLES = 110
 MOST_GPU_SAMPLES = 30_000
 _CACHED_DISTANCES = 1100
 _GPU_BAND_CELLS = 2**25
+_MOST_STEPS = 2**20
 _LARGEST_LEAF = 48
 _GROUP = 4 * WIDTH
 
@@ -44,25 +45,46 @@ def _centring(n: int, unbiased: bool) -> tuple[float, float]:
     return 2 / n, 1 / (n * n)
 
 
+@inlined
+def _grid_step(values: np.ndarray, by_size: np.ndarray, spread: float) -> float:
+    """The step of the even grid that the values lie on, as counts do in any units; 0 if there is none."""
+    step = spread
+    for rank in range(1, len(values)):
+        gap = values[by_size[rank]] - values[by_size[rank - 1]]
+        step = gap if 0 < gap < step else step
+    if not step > spread / _MOST_STEPS:
+        return 0.0
+    step = spread / np.rint(spread / step)
+    for value in values:
+        if abs(value - np.rint(value / step) * step) > ROUNDING * spread:
+            return 0.0
+    return step
+
+
 @kernel
 def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Prepared:
-    """Per gene: values scaled to a centred distance matrix of norm 1, their order, leaves, row sums, total, norm."""
+    """Per gene: rescaled values, their order, leaves, the row sums and the total of their distances, the factor that
+    gives the centred distances a norm of 1, and their norm in the original units."""
     n_genes, n = values.shape
-    scaled, row_sums = np.empty((n_genes, n)), np.empty((n_genes, n))
-    leaves, totals, norms = np.empty((n_genes, n), np.uint32), np.empty(n_genes), np.empty(n_genes)
+    scaled, row_sums, leaves = np.empty((n_genes, n)), np.empty((n_genes, n)), np.empty((n_genes, n), np.uint32)
+    totals, factors, norms = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
     row_weight, total_weight = _centring(n, unbiased)
     _, leaf_size = _tree_shape(n)
     for gene in range(n_genes):
         x, sums, by_size = scaled[gene], row_sums[gene], order[gene]
         # U-centring ignores how far the two extremes lie beyond their neighbours, and an outlier would cancel.
         low, high = values[gene, by_size[np.int64(unbiased)]], values[gene, by_size[n - 1 - unbiased]]
-        spread = high - low
         # Uncentred values would cancel at large offsets; the median keeps a bulk of zeros exact.
-        median, total, below = values[gene, by_size[n // 2]], 0.0, 0.0
+        median = values[gene, by_size[n // 2]]
         for k in range(n):
-            x[k] = (min(max(values[gene, k], low), high) - median) / spread if spread > 0 else 0.0
+            x[k] = min(max(values[gene, k], low), high) - median
+        # Whole numbers add up exactly in any order. Counts need that: their dcor can be 0, and a root magnifies noise.
+        step = _grid_step(x, by_size, high - low)
+        unit, total = step if step else high - low if high > low else 1.0, 0.0
+        for k in range(n):
+            x[k] = np.rint(x[k] / unit) if step else x[k] / unit
             total += x[k]
-        raw = row_squares = grand_total = 0.0
+        raw = row_squares = grand_total = below = 0.0
         for rank in range(n):
             k = by_size[rank]
             leaves[gene, k] = rank // leaf_size
@@ -72,13 +94,9 @@ def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Prepared
             row_squares += sums[k] * sums[k]
             grand_total += sums[k]
         squared_norm = raw - row_weight * row_squares + total_weight * grand_total * grand_total
-        scale = 1 / np.sqrt(squared_norm) if squared_norm > 10 * ROUNDING * raw else 0.0
-        for k in range(n):
-            x[k] *= scale
-            sums[k] *= scale
-        totals[gene] = grand_total * scale
-        norms[gene] = spread / scale if scale else 0.0
-    return scaled, order, leaves, row_sums, totals, norms
+        factor = 1 / np.sqrt(squared_norm) if squared_norm > 10 * ROUNDING * raw else 0.0
+        totals[gene], factors[gene], norms[gene] = grand_total, factor, unit / factor if factor else 0.0
+    return scaled, order, leaves, row_sums, totals, factors, norms
 
 
 def describe(values: np.ndarray, unbiased: bool) -> Prepared:
@@ -191,10 +209,6 @@ def _distances(values: np.ndarray, first: int, last: int) -> np.ndarray:
     return out
 
 
-def _gap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return abs(a - b)
-
-
 def _band(values: np.ndarray, shifts: slice) -> np.ndarray:
     """Distances between samples. Over the shifts from 1 to n / 2, every pair of samples counts once."""
     n = values.shape[1]
@@ -202,7 +216,7 @@ def _band(values: np.ndarray, shifts: slice) -> np.ndarray:
         band = _distances(values, shifts.start, shifts.stop)
     else:
         ring = np.concatenate([values[:, shifts.start :], values[:, : shifts.stop - 1]], axis=1)
-        band = gpu.fused(_gap)(gpu.windows(ring, n), values[:, None]).reshape(len(values), -1)
+        band = gpu.gaps(gpu.windows(ring, n), values[:, None]).reshape(len(values), -1)
     if 2 * (shifts.stop - 1) == n:
         # Half way round the ring, each pair meets twice.
         band[:, -n // 2 :] = 0
@@ -224,11 +238,13 @@ def _distance_products(left: Prepared, right: Prepared, diagonal: bool) -> np.nd
 
 
 @inlined
-def _cosine(raw: Any, row_product: Any, total_product: Any, weights: tuple[float, float], root: bool) -> Any:
+def _cosine(
+    raw: Any, row_product: Any, total_product: Any, factor: Any, weights: tuple[float, float], root: bool
+) -> Any:
     """Written for numbers and arrays alike."""
-    cosine = raw - weights[0] * row_product + weights[1] * total_product
+    centred = raw - weights[0] * row_product + weights[1] * total_product
     # Adding 0 turns -0 into 0.
-    cosine = np.minimum(cosine, 1.0) * (np.abs(cosine) > ROUNDING * raw) + 0.0
+    cosine = np.minimum(centred * factor, 1.0) * (np.abs(centred) > ROUNDING * raw) + 0.0
     return np.sqrt(np.maximum(cosine, 0.0)) if root else cosine
 
 
@@ -237,11 +253,11 @@ def _finish(
     products: np.ndarray, row_products: np.ndarray, left: Prepared, right: Prepared, unbiased: bool, root: bool
 ) -> np.ndarray:
     weights = _centring(left[0].shape[1], unbiased)
-    left_totals, right_totals = left[4], right[4]
+    left_totals, right_totals, left_factors, right_factors = left[4], right[4], left[5], right[5]
     for i in range(len(left_totals)):
         for j in range(len(right_totals)):
-            total_product = left_totals[i] * right_totals[j]
-            products[i, j] = _cosine(products[i, j], row_products[i, j], total_product, weights, root)
+            total_product, factor = left_totals[i] * right_totals[j], left_factors[i] * right_factors[j]
+            products[i, j] = _cosine(products[i, j], row_products[i, j], total_product, factor, weights, root)
     return products
 
 
@@ -251,7 +267,8 @@ def cosine_tile(left: Prepared, right: Prepared, diagonal: bool, *, unbiased: bo
     if gpu.device_of(products) == "cpu":
         return _finish(products, row_products, left, right, unbiased, root)
     weights = uncompiled(_centring)(left[0].shape[1], unbiased)
-    return uncompiled(_cosine)(products, row_products, left[4][:, None] * right[4], weights, root)
+    total_products, factors = left[4][:, None] * right[4], left[5][:, None] * right[5]
+    return uncompiled(_cosine)(products, row_products, total_products, factors, weights, root)
 
 
 def distance_tiles(data: Dataset, *, unbiased: bool, root: bool = False) -> Tiles:
@@ -273,5 +290,5 @@ def bcdcor(data: Dataset) -> Tiles:
 def vector_products(x: np.ndarray, y: np.ndarray, unbiased: bool) -> tuple[float, float, float]:
     """The squared distance covariance of two vectors and their squared variances, or the unbiased estimates."""
     first, second = describe(x[None], unbiased), describe(y[None], unbiased)
-    a, b = (genes[5].item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
+    a, b = (genes[6].item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
     return cosine_tile(first, second, False, unbiased=unbiased).item() * a * b, a * a, b * b

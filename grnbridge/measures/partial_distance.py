@@ -78,9 +78,9 @@ def _joint_tile(left: Prepared, right: Prepared, diagonal: bool, squares: np.nda
             rows, own, with_x, with_y = _rest_products(left[0][i], right[0][j], left[1][i], right[1][j], squares)
             squared_norm = centred(own, rows, rows)
             scale = squared_norm**-0.5 if squared_norm > 1e-13 * own else 0.0
-            tile[i, j] = first_order(
-                tile.item(i, j), scale * centred(with_x, rows, left[4][i]), scale * centred(with_y, rows, right[4][j])
-            )
+            x_with_rest = scale * left[6][i] * centred(with_x, rows, left[4][i])
+            y_with_rest = scale * right[6][j] * centred(with_y, rows, right[4][j])
+            tile[i, j] = first_order(tile.item(i, j), x_with_rest, y_with_rest)
     return tile
 
 

@@ -160,7 +160,7 @@ def reduce_tiles(
     if tiles.device != "cpu" and not travel:
         formed = _formed_on_gpu(tiles, plan)
         tasks = (partial(reducer, tile if resident else gpu.staged(tile), *place) for tile, *place in formed)
-        return run(tasks, len(plan), label, quick=quick, serial=resident)
+        return run(tasks, len(plan), label, quick=quick, serial=resident, backlog=1)
     if quick and len(plan) == 1 and not travel:
         return iter([reducer(tiles.form(*plan[0]), *plan[0])])
     makers = (partial(tiles.task, *sides) for sides in tiles.with_row_sides(plan))

@@ -74,13 +74,20 @@ def round_trip(fill: Callable[..., Any], left: tuple, right: tuple, diagonal: bo
 
 
 @cache
-def fused(formula: Callable[..., Any]) -> Callable[..., Any]:
-    """An element-wise formula as one CUDA kernel, which reads and writes each value once."""
-    return _cupy().fuse(formula)
+def _gap_kernel() -> Callable[..., Any]:
+    cupy = _cupy()
+    return cupy.fuse(kernel_name="gaps")(lambda a, b: cupy.abs(a - b))
+
+
+def gaps(a: Any, b: Any) -> Any:
+    """|a - b| in one CUDA kernel, which writes each value once."""
+    return _gap_kernel()(a, b)
 
 
 def windows(rows: Any, length: int) -> Any:
-    return _cupy().lib.stride_tricks.sliding_window_view(rows, length, axis=1)
+    """Each row's sliding windows. CuPy's own function for this waits for the card to fall idle."""
+    shape, strides = (len(rows), rows.shape[1] - length + 1, length), (*rows.strides, rows.strides[1])
+    return _cupy().lib.stride_tricks.as_strided(rows, shape, strides)
 
 
 def inverse_cholesky(matrix: Any) -> Any:

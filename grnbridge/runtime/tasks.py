@@ -180,7 +180,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
+def _on_threads(tasks: Iterable[Task], backlog: int) -> Iterator[Any]:
     threads = thread_count()
     inner, pool = Execution(inside_task=True), _pool(threads)
     pending: deque[Future[Any]] = deque()
@@ -194,7 +194,7 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
         try:
             for task in tasks:
                 pending.append(pool.submit(inside, inner, task))
-                if len(pending) > 8 * threads:
+                if len(pending) > backlog * threads:
                     yield oldest()
             while pending:
                 yield oldest()
@@ -208,15 +208,22 @@ def _on_threads(tasks: Iterable[Task]) -> Iterator[Any]:
 
 
 def run(
-    tasks: Iterable[Task], count: int, label: str | None = None, *, quick: bool = False, serial: bool = False
+    tasks: Iterable[Task],
+    count: int,
+    label: str | None = None,
+    *,
+    quick: bool = False,
+    serial: bool = False,
+    backlog: int = 8,
 ) -> Iterator[Any]:
     """Yield the result of each of `count` tasks, in order.
 
     `quick` and `serial` work stays on the calling thread. Other work leaves that thread free to receive Ctrl-C,
     even when there is only one task. Work with a `label` gets a progress bar, unless it is quick.
+    At most `backlog` tasks per thread are taken ahead.
     """
     settings = current()
-    results = _in_turn(tasks) if quick or serial or settings.inside_task else _on_threads(tasks)
+    results = _in_turn(tasks) if quick or serial or settings.inside_task else _on_threads(tasks, backlog)
     if label and settings.progress and not quick:
         return settings.progress.track(results, total=count, description=label)
     return results

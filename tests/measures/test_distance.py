@@ -30,3 +30,14 @@ def test_mpdc_is_the_partial_correlation_of_the_centred_distances(x):
     inverse = np.linalg.inv(all_pairs(x.to_numpy(), lambda a, b: cosine(centred(a), centred(b))))
     expected = -inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
     np.testing.assert_allclose(off_diagonal(gb.association(x, "mpdc", shrinkage=0)), off_diagonal(expected), atol=1e-11)
+
+
+@pytest.mark.parametrize("repeats", [1, 13, 500])
+def test_genes_of_a_balanced_design_are_exactly_independent(repeats):
+    design = np.indices((2, 3, 5)).reshape(3, -1).T.repeat(repeats, axis=0) * [0.1, 0.7, 1.3] + 2.2
+    np.testing.assert_array_equal(gb.association(design, "dcor"), np.eye(3))
+
+
+def test_dcor_of_two_valued_genes_is_their_correlation():
+    x = np.random.default_rng(0).random((400, 60)) < 0.5
+    np.testing.assert_allclose(gb.association(x, "dcor"), np.abs(np.corrcoef(x.T)), rtol=0, atol=1e-11)

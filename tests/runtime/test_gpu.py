@@ -77,10 +77,11 @@ def test_counts_offsets_and_copies_equal_the_cpus(measure):
     assert_same_matrix(x, measure)
 
 
-@pytest.mark.parametrize("repeats", [1, 13, 50])
-def test_genes_of_a_balanced_design_stay_exactly_independent(repeats):
-    design = np.indices((2, 3, 5)).reshape(3, -1).T.repeat(repeats, axis=0) * [0.1, 0.7, 1.3]
-    np.testing.assert_array_equal(gb.association(design, "dcor", device="cuda"), np.eye(3))
+@pytest.mark.parametrize("most", [1, 2, 1000])
+def test_a_dcor_of_counts_near_0_equals_the_cpus(most, monkeypatch):
+    # Long sums in one product gather the most rounding.
+    monkeypatch.setattr(distance, "_GPU_BAND_CELLS", 2**25)
+    assert_same_matrix(0.7 * np.random.default_rng(0).poisson(0.7, (400, 60)).clip(0, most), "dcor")
 
 
 @pytest.mark.parametrize(

@@ -87,11 +87,22 @@ def pc(x: np.ndarray) -> Row:
 def one_pass(x: np.ndarray, method: str, **options: object) -> Row:
     """The thesis's variants are in no package; pcalg gets the same candidates, threshold and highest order."""
     options = {"threshold": 1.0, "max_order": 3, "bootstraps": 0} | options
-    start = gb.infer(x, method, **options | {"max_order": 0}).to_matrix(None).to_numpy()
+    kept = gb.infer(x, method, **options | {"max_order": 0}).to_matrix(None).to_numpy()
     call = f"""skeleton(list(C = cor(x), n = nrow(x)), gaussCItest, 2 * pnorm(-{options["threshold"]}), p = ncol(x),
-        method = "stable.fast", m.max = {options["max_order"]}, fixedGaps = start == 0, numCores = 2)"""
-    peer, _ = r_time(call, "library(pcalg)", x=x, start=start)
+        method = "stable.fast", m.max = {options["max_order"]}, fixedGaps = kept == 0, numCores = 2)"""
+    peer, _ = r_time(call, "library(pcalg)", x=x, kept=kept)
     return Row(method, size(x), _ours(x, method, **options)[0], "pcalg stable.fast", peer)
+
+
+def pc_mpdc(x: np.ndarray) -> Row:
+    """One threshold of its ensemble. The peers' times for the matrix and for the skeleton are added."""
+    call = """skeleton(list(C = C, n = n), gaussCItest, 2 * pnorm(-1), p = ncol(C), method = "stable.fast", m.max = 3,
+        numCores = 2)"""
+    setup, count = f"library(pcalg); n <- {len(x)}", 'sum(as(out@graph, "matrix")) / 2'
+    peer, theirs = r_time(call, setup, count, C=gb.association(x, "dcor").to_numpy() ** 2)
+    seconds, ours = _ours(x, "pc_mpdc", threshold=1.0)
+    assert len(ours) == theirs.item()
+    return Row("pc_mpdc", size(x), seconds, "dcor.rowwise, pcalg", peer + rowwise_cosines(x, False)[0])
 
 
 def _grnboost2_gene(regulators: np.ndarray, target: np.ndarray) -> None:
@@ -139,7 +150,7 @@ COMPARISONS = {
     "opc": (partial(one_pass, method="opc"), {"wide": 200, "counts": 100, "real": 100, "tall": 100}),
     "pc_lite": (partial(one_pass, method="pc_lite"), _FOR_PC),
     "opc_lite": (partial(one_pass, method="opc_lite"), _FOR_PC),
-    "pc_mpdc": (partial(from_distances, method="pc_mpdc"), {"wide": 200, "counts": 200, "real": 200}),
+    "pc_mpdc": (pc_mpdc, {"wide": 100, "tall": 100, "counts": 100, "real": 100}),
     "priorpc": (partial(one_pass, method="priorpc"), _FOR_PC),
     "hill_climb": (partial(bayesian, method="hill_climb", call="bnlearn::hc(d, maxp = 10)"), _FOR_SEARCH),
     "mmhc": (partial(bayesian, method="mmhc", call=_MMHC), _FOR_SEARCH),
