@@ -1,5 +1,7 @@
 """The `grnbridge` command: its sub-commands, and how mistakes reach the user."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -52,6 +54,8 @@ def main(arguments: list[str] | None = None) -> None:
     log, handler = logging.getLogger("grnbridge"), _ToTerminal()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    # Collecting Numba's many objects at exit would take longer than a small run's work.
+    atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)

@@ -119,6 +119,18 @@ def test_a_checkpoint_is_resumed(measure, tmp_path, uploads):
     np.testing.assert_allclose(first, gb.association(x, measure), rtol=0, atol=1e-10)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
+def test_a_clusters_workers_use_their_gpu():
+    from distributed import LocalCluster
+
+    x, quiet = expression(40), {"dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    # The stand-in exists only in this process.
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=HAS_CUPY, host="127.0.0.1", **quiet) as cluster:
+        for measure in ("mpdc", "pcor"):
+            remote = gb.association(x, measure, device="cuda", scheduler=cluster.scheduler.address)
+            np.testing.assert_allclose(remote, gb.association(x, measure), rtol=0, atol=1e-10)
+
+
 def test_very_tall_distances_stay_on_the_cpu(monkeypatch, uploads):
     monkeypatch.setattr(distance, "MOST_GPU_SAMPLES", 39)
     assert_same_matrix(expression(40), "dcor")

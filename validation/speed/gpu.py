@@ -49,6 +49,7 @@ def gpu(_: Path | None) -> Iterator[Row]:
     ):
         for measure in ("dcor", "mpdc", "pcor"):
             yield _matrices(x, measure, label)
+    yield _matrices(expression(2000, 400, counts=True).clip(0, 1), "dcor", ", 0 or 1")
     yield _matrices(expression(8000, 4000), "pcor")
     x = expression(20_000, 500)
     yield (row := _networks(x, "relevance", measure="dcor"))
