@@ -1,5 +1,8 @@
 """Write tables so that names stay text, also in a spreadsheet."""
 
+import bz2
+import gzip
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +15,11 @@ from grnbridge.errors import InputError
 from grnbridge.runtime.tasks import run, spans
 
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2"}
+# Both formats allow packed parts to follow one another, so threads can pack a block each.
+_PACKERS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
+    ".bz2": bz2.compress,
+}
 
 
 def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -36,14 +44,16 @@ def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> N
         include_header=False, delimiter=separator, quoting_style="needed" if quoted else "none"
     )
 
-    def render(rows: slice) -> pa.Buffer:
+    pack = _PACKERS.get(path.suffix.lower(), lambda text: text)
+
+    def render(rows: slice) -> bytes:
         sink = pa.BufferOutputStream()
         pyarrow.csv.write_csv(table[rows], sink, options)
-        return sink.getvalue()
+        return pack(sink.getvalue())
 
     blocks = spans(0, len(frame), 2**19 // frame.shape[1])
-    with pa.output_stream(path, compression=COMPRESSION.get(path.suffix.lower())) as stream:
-        stream.write((separator.join(table.column_names) + "\n").encode())
+    with path.open("wb") as stream:
+        stream.write(pack((separator.join(table.column_names) + "\n").encode()))
         tasks = (partial(render, rows) for rows in blocks)
         for text in run(tasks, len(blocks), "Writing", quick=len(blocks) < 2):
             stream.write(text)

@@ -123,7 +123,7 @@ def test_a_checkpoint_is_resumed(measure, tmp_path, uploads):
 def test_a_clusters_workers_use_their_gpu():
     from distributed import LocalCluster
 
-    x, quiet = expression(40), {"dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    x, quiet = expression(40), {"protocol": "tcp", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     # The stand-in exists only in this process.
     with LocalCluster(n_workers=2, threads_per_worker=1, processes=HAS_CUPY, host="127.0.0.1", **quiet) as cluster:
         for measure in ("mpdc", "pcor"):

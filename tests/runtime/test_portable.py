@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -128,3 +129,10 @@ def test_changed_data_or_options_reuse_nothing(x, tmp_path):
     for options in ({}, {"bins": 3}, {"miller_madow": False}):
         assert gb.association(x, "mi", checkpoint=tmp_path, **options).equals(gb.association(x, "mi", **options))
     assert len(list(tmp_path.iterdir())) == 13
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_starts_its_own_threads(big):
+    expected = gb.association(big, "dcor")
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        assert child.apply_async(gb.association, (big, "dcor")).get(60).equals(expected)

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Iterable
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -43,28 +42,24 @@ def print_grid(cells: Iterable[tuple[str, Row]]) -> None:
         _line(path, next(iter(rows.values())).peer, *texts)
 
 
-GRIDS = {"measures": measures.measures, "methods": methods.methods, "compat": compat_calls.compat, "files": files.files}
-GRIDS |= {name: partial(methods.methods, names=(name,)) for name in methods.COMPARISONS}
+TABLES = {"measures": measures.measures, "methods": methods.methods}
+GRIDS = TABLES | {"compat": compat_calls.compat, "files": files.files}
 LISTS = {
-    case.__name__: case
-    for case in (
-        headline.headline,
-        headline.blas,
-        measures.labelled,
-        commands.commands,
-        gpu.gpu,
-    )
+    case.__name__: case for case in (headline.headline, headline.blas, measures.labelled, commands.commands, gpu.gpu)
 }
 DEFAULT = ("headline", "blas", "measures", "labelled", "methods", "compat", "files", "commands")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(DEFAULT)} (the default), gpu, or one method")
+    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(DEFAULT)} (the default), or gpu")
     parser.add_argument("--data", type=Path, help="the folder that holds panel/, for the rows on real data")
+    parser.add_argument("--only", nargs="+", default=(), help="for measures or methods: just these")
     arguments = parser.parse_args()
     for name in arguments.cases or DEFAULT:
-        if name in GRIDS:
+        if name in TABLES:
+            print_grid(TABLES[name](arguments.data, arguments.only))
+        elif name in GRIDS:
             print_grid(GRIDS[name](arguments.data))
         else:
             print_rows(LISTS[name](arguments.data))

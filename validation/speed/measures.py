@@ -1,6 +1,6 @@
 """Every measure beside its fastest peer. Each comparison also checks that both sides agree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -50,6 +50,9 @@ def kendall(x: np.ndarray) -> Row:
 
 def mi(x: np.ndarray, bins: int = 5) -> Row:
     call = f'minet::build.mim(x, "mi.empirical", "equalwidth", {bins})'
+    # On an inner edge of a bin, R's side depends on rounding and ours does not, so such genes are left out.
+    place = (x - x.min(axis=0)) / np.ptp(x, axis=0) * bins
+    x = x.compress(~((abs(place - np.rint(place)) < 1e-9) & (abs(place - bins / 2) < bins / 2 - 0.5)).any(axis=0), 1)
     genes = max(20, min(400, 3000 / len(x) ** 0.5))
     return _in_r(x, "mi", call, genes, estimator="equal_width", bins=bins, miller_madow=False)
 
@@ -142,9 +145,10 @@ COMPARISONS = {
 _MOST_SAMPLES = {"hhg": 4000, "pdcor_joint": 4000}
 
 
-def measures(data: Path | None) -> Iterator[tuple[str, Row]]:
+def measures(data: Path | None, only: Sequence[str] = ()) -> Iterator[tuple[str, Row]]:
     inputs = shapes(data)
-    for name, (compare, most_genes) in COMPARISONS.items():
+    for name in only or COMPARISONS:
+        compare, most_genes = COMPARISONS[name]
         for shape, x in inputs.items():
             yield shape, compare(first_genes(x[: _MOST_SAMPLES.get(name)], most_genes.get(shape, x.shape[1])))
 

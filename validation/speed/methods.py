@@ -1,7 +1,7 @@
 """Every network method beside its fastest peer. A peer's time includes making the same ranked list of edges."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -157,9 +157,9 @@ COMPARISONS = {
 }
 
 
-def methods(data: Path | None, names: tuple[str, ...] = tuple(COMPARISONS)) -> Iterator[tuple[str, Row]]:
+def methods(data: Path | None, only: Sequence[str] = ()) -> Iterator[tuple[str, Row]]:
     inputs = shapes(data)
-    for name in names:
+    for name in only or COMPARISONS:
         compare, most_genes = COMPARISONS[name]
         for shape, x in inputs.items():
             yield shape, compare(first_genes(x, most_genes.get(shape, x.shape[1])))

@@ -1,0 +1,8 @@
+from grnbridge.measures.table import MEASURES
+from grnbridge.networks.table import METHODS
+from validation.speed import measures, methods
+
+
+def test_every_measure_and_method_has_a_peer():
+    assert {MEASURES[name] for name in measures.COMPARISONS} == set(MEASURES.values())
+    assert set(methods.COMPARISONS) == set(METHODS)
