@@ -64,6 +64,8 @@ def mic(x: np.ndarray) -> Row:
 
 
 def hhg(x: np.ndarray) -> Row:
+    # R lets rounding part equal distances of decimal data, and we do not. On a binary grid they are exact.
+    x = np.rint(x * 2**20) / 2**20
     seconds, ours = _ours(x, "hhg")
     count = min(x.shape[1] - 2, max(2, 2 * (10_000_000 // len(x) ** 2)))
     peer, theirs = r_time(
