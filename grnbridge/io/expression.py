@@ -182,6 +182,7 @@ def _read_h5ad(path: FilePath) -> pd.DataFrame:
         raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
     if isinstance(stored.X, np.ndarray) or stored.n_obs * stored.n_vars <= DENSE_CELLS:
         return stored.to_df()
+    stored.X.sum_duplicates()
     frame = pd.DataFrame.sparse.from_spmatrix(stored.X)
     if frame.dtypes.iloc[0].fill_value != 0:
         # pandas 3 takes the cells that are not stored for missing values.

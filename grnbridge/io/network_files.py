@@ -107,12 +107,12 @@ def read_graphml(path: FilePath) -> tuple[Any, Record | None]:
 
 
 def _write_sif(edges: pd.DataFrame, path: Path) -> None:
-    if broken := [
-        name for name in pd.unique(edges[["source", "target"]].to_numpy().ravel()) if set(name) & set("\t\r\n")
-    ]:
+    sources, targets = edges["source"].tolist(), edges["target"].tolist()
+    if broken := sorted(name for name in {*sources, *targets} if not set(name).isdisjoint("\t\r\n")):
         raise InputError(f"SIF cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
-    kinds = edges["sign"].map({1: "activates", -1: "represses", 0: "regulates"}).where(edges["directed"], "associates")
-    path.write_text("".join(map("{}\t{}\t{}\n".format, edges["source"], kinds, edges["target"])), encoding="utf-8")
+    words = np.array(["represses", "regulates", "activates", "associates"], object)
+    kinds = words[np.where(edges["directed"], np.sign(edges["sign"].to_numpy(int)) + 1, 3)]
+    path.write_text("\n".join([*map("\t".join, zip(sources, kinds, targets, strict=True)), ""]), encoding="utf-8")
 
 
 def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: str) -> None:

@@ -220,9 +220,9 @@ def _r_table(path: FilePath, name: str | None) -> Table:
     if frame.columns.dtype.kind == "i":
         frame.columns = [f"V{k + 1}" for k in range(frame.shape[1])]
     labels = [] if frame.index.dtype.kind == "i" else [frame.index]
-    columns = [
-        pa.chunked_array([pa.array(part, from_pandas=True)]) for part in (*labels, *(part for _, part in frame.items()))
-    ]
+    # Taking thousands of columns out of a frame one by one is slow.
+    parts = frame.to_numpy().T if set(frame.dtypes) == {np.dtype(float)} else (part for _, part in frame.items())
+    columns = [pa.chunked_array([pa.array(part, from_pandas=True)]) for part in (*labels, *parts)]
     return _typed_table(path, [""] * len(labels) + list(frame.columns), columns)
 
 

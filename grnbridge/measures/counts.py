@@ -17,7 +17,9 @@ _LOG_SCALE = 4
 
 
 def _detect(data: Dataset) -> str:
-    some = data.block(slice(0, None, -(-data.n_genes // 500)))
+    # These genes are dense at once, so there are fewer of them if the samples are many.
+    count = int(np.clip(2**21 // data.n_samples, _GENES_FOR_DEPTH, 500))
+    some = data.block(slice(0, None, -(-data.n_genes // count)))
     ranks = standardise(mid_ranks(some))
     if data.n_genes >= _GENES_FOR_DEPTH and (ranks @ ranks.T > 0).mean() >= _POSITIVE_PAIRS:
         return "depth"

@@ -174,7 +174,7 @@ def _completed(edges: pd.DataFrame) -> pd.DataFrame:
         return edges[name].to_numpy() if name in edges else np.full(len(edges), default)
 
     score, sign = column("score", 1.0), column("sign", np.int8(0))
-    usual = {"source": edges["source"], "target": edges["target"], "score": score}
+    usual = {"source": edges["source"], "target": edges["target"], "score": edges.get("score", score)}
     usual["directed"] = column("directed", True).astype(bool)
     usual["sign"] = np.sign(sign if sign.dtype.kind == "i" else np.where(pd.isna(sign), 0, sign)).astype(np.int8)
     completed = pd.DataFrame(usual | {name: edges[name] for name in edges if name not in usual}, copy=False)
