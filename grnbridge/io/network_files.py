@@ -18,7 +18,7 @@ import pyarrow as pa
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.atomic import FilePath, existing, replacing
 from grnbridge.io.edge_tables import unescaped
-from grnbridge.io.r_files import write_rds
+from grnbridge.io.rds_writer import write_rds
 from grnbridge.io.table_files import open_parquet
 from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 

@@ -1,9 +1,8 @@
-"""R's .rds and .RData files, read and written without R."""
+"""R's .rds and .RData files, read without R."""
 
 import lzma
 import warnings
 import zlib
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -46,8 +45,3 @@ def readRDS(file: FilePath) -> Any:
 def load(file: FilePath) -> dict[str, Any]:
     """Read an .RData file as a dict of its objects."""
     return readRDS(file)
-
-
-def write_rds(frame: pd.DataFrame, path: Path) -> None:
-    text = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O"]
-    _rdata().write_rds(path, frame.astype(dict.fromkeys(text, object)).set_axis(pd.RangeIndex(1, len(frame) + 1)))
