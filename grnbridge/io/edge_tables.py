@@ -125,14 +125,14 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
     ends = _ends(table.first)
     if not ends and not table.has_header:
         above_numbers = [k for k in range(2, len(table.first)) if len(table.columns[k]) and not table.is_text(k)]
-        recurs = any(pc.index(table.text(k)[:100_000], name).as_py() >= 0 for k in (0, 1) for name in table.first[:2])
+        recurs = any(pc.index(table.text(k, 100_000), name).as_py() >= 0 for k in (0, 1) for name in table.first[:2])
         if recurs or all(is_value(table.first[k]) for k in above_numbers):
             table = table.headerless()
     offset = int(table.first[0] == "" and len(table.first) > 2)
     source, target = ends or (offset, offset + 2 if table.path.lower().endswith(".sif") else offset + 1)
     for k in (source, target):
         # The first cell may be a header that went unrecognised.
-        head = table.head(k, 20)[len(table.columns[k]) > 1 :]
+        head = table.text(k, 20).to_pylist()[len(table.columns[k]) > 1 :]
         if all(map(is_number, head)) and not all(map(str.isdigit, head)):
             raise table.error(f"column {k + 1} should name genes, but holds values: {some(head, 3)}.")
     others = [k for k in range(len(table.first)) if k not in (source, target)]
@@ -153,7 +153,7 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
         name = table.first[k]
         if plain(name) == "directed" or (written and name == "conflict"):
             edges[plain(name)] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
-        elif k != value and table.is_text(k) and table.head(k, 1)[0].lower() in _SIGNS:
+        elif k != value and table.is_text(k) and table.text(k, 1)[0].as_py().lower() in _SIGNS:
             words, codes = encoded(table.columns[k].cast(pa.string()))
             edges["sign"] = np.array([_SIGNS.get(word.strip().lower(), 0) for word in words.to_pylist()])[codes]
         elif k != value and (written or plain(name) == "sign"):

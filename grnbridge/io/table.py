@@ -92,11 +92,8 @@ class Table:
         names = [f"column {k + 1}" for k in range(len(columns))]
         return replace(self, first=names, columns=columns, lines=np.append(0, self.lines), has_header=False)
 
-    def text(self, column: int) -> pa.ChunkedArray:
-        return _trimmed(self.columns[column])
-
-    def head(self, column: int, count: int) -> list[str]:
-        return _trimmed(self.columns[column][:count]).to_pylist()
+    def text(self, column: int, first_rows: int | None = None) -> pa.ChunkedArray:
+        return _trimmed(self.columns[column][:first_rows])
 
     def _no_name(self, row: int, column: int) -> InputError:
         return self.error(f"line {self.lines[row + 1]} has no name in column {column + 1}.")

@@ -22,24 +22,22 @@ _PACKERS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
-def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An apostrophe stops a spreadsheet from running a cell, and our reader from taking it for a comment."""
-    risky = r"^([=+\-@'#/\t\r])"
-    if not pc.any(pc.match_substring_regex(pc.unique(cells), risky)).as_py():
-        return cells
-    return pc.replace_substring_regex(cells, risky, r"'\1")
+_RUNNABLE, _NEEDS_QUOTES = r"^([=+\-@'#/\t\r])", r'[\t\r\n",;]'
+
+
+def _any_match(names: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(names, pattern)).as_py())
 
 
 def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> None:
-    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
-    is_text = [pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in table.schema.types]
-    columns = [_inert(column) if text else column for column, text in zip(table.columns, is_text, strict=True)]
-    table = pa.table(columns, names=table.column_names)
-    quoted = any(
-        pc.any(pc.match_substring_regex(pc.unique(column), r'[\t\r\n",;]')).as_py()
-        for column, text in zip(columns, is_text, strict=True)
-        if text
-    )
+    table, quoted = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), False
+    for k, column in enumerate(table.columns):
+        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            names = pc.unique(column)
+            quoted |= _any_match(names, _NEEDS_QUOTES)
+            if _any_match(names, _RUNNABLE):
+                # An apostrophe stops a spreadsheet from running a cell, and our reader from taking it for a comment.
+                table = table.set_column(k, table.field(k), pc.replace_substring_regex(column, _RUNNABLE, r"'\1"))
     options = pyarrow.csv.WriteOptions(
         include_header=False, delimiter=separator, quoting_style="needed" if quoted else "none"
     )

@@ -189,6 +189,11 @@ def to_matrix(
     return matrix
 
 
+def by_gene(matrix: np.ndarray) -> np.ndarray:
+    """Regulators x genes as contiguous genes x regulators; a square one is symmetric, and needs no copy."""
+    return matrix if len(matrix) == matrix.shape[1] else np.ascontiguousarray(matrix.T)
+
+
 def require_matrix(n_rows: int, n_genes: int, copies: float = 1, device: str = "cpu") -> None:
     require_memory(
         8 * copies * n_rows * n_genes,

@@ -9,7 +9,7 @@ from grnbridge.errors import check_count
 from grnbridge.io.dataset import Dataset
 from grnbridge.io.prior import Beliefs
 from grnbridge.measures.correlation import pearson
-from grnbridge.measures.tiles import require_matrix, to_matrix
+from grnbridge.measures.tiles import by_gene, require_matrix, to_matrix
 from grnbridge.networks import descent
 from grnbridge.networks.edges import Edges, oriented
 from grnbridge.networks.gaussian_scores import GaussianScore, change_gains, gaussian_score
@@ -156,8 +156,7 @@ def climb(score: GaussianScore, log_odds: np.ndarray, max_parents: int) -> Edges
 def correlations_by_gene(data: Dataset) -> np.ndarray:
     """Genes x regulators."""
     require_matrix(data.n_regulators, data.n_genes, 5)
-    matrix = to_matrix(pearson(data), data.n_regulators)
-    return matrix if data.n_regulators == data.n_genes else np.ascontiguousarray(matrix.T)
+    return by_gene(to_matrix(pearson(data), data.n_regulators))
 
 
 def search(

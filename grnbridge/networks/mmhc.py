@@ -10,15 +10,10 @@ from grnbridge.io.prior import Beliefs
 from grnbridge.networks.edges import Edges
 from grnbridge.networks.hill_climb import correlations_by_gene, search
 from grnbridge.networks.pc.evidence import z_threshold
-from grnbridge.networks.pc.independence import PartialCorrelationTest
+from grnbridge.networks.pc.independence import PartialCorrelationTest, fisher_statistic
 from grnbridge.networks.pc.kernel import Test, Walk, new_walk, try_subsets
-from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.tasks import run_all, spans
-
-
-@inlined
-def _statistic(squared_correlation: float, n_samples: int, order: int) -> float:
-    return np.arctanh(np.sqrt(min(squared_correlation, 1 - 1e-15))) * np.sqrt(n_samples - order - 3)
 
 
 @kernel
@@ -31,7 +26,7 @@ def _weakest(
         least, _ = try_subsets(test, walk, count, leaders, order, limits[order], no_votes, stop)
         if least <= limits[order]:
             return 0.0
-        weakest = min(weakest, _statistic(least, n_samples, order))
+        weakest = min(weakest, fisher_statistic(least, n_samples, order))
     return weakest
 
 
@@ -47,7 +42,7 @@ def _parents_and_children(
         n_waiting = n_members = 0
         for gene, correlation in enumerate(test.matrix[target]):
             if correlation**2 > limits[0] and gene != target:
-                waiting[n_waiting], weakest[n_waiting] = gene, _statistic(correlation**2, n_samples, 0)
+                waiting[n_waiting], weakest[n_waiting] = gene, fisher_statistic(correlation**2, n_samples, 0)
                 n_waiting += 1
         while n_waiting and not stop[0]:
             members[n_members] = newest = waiting[weakest[:n_waiting].argmax()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.table import find_measure, measure_tiles
-from grnbridge.measures.tiles import require_matrix, to_matrix
+from grnbridge.measures.tiles import by_gene, require_matrix, to_matrix
 
 
 def strengths(data: Dataset, measure: str, options: dict[str, Any], copies: float) -> tuple[np.ndarray, dict[str, Any]]:
@@ -19,4 +19,4 @@ def strengths(data: Dataset, measure: str, options: dict[str, Any], copies: floa
     else:
         np.maximum(matrix, 0, out=matrix)
     np.fill_diagonal(matrix, 0)
-    return matrix if data.n_regulators == data.n_genes else np.ascontiguousarray(matrix.T), tiles.details
+    return by_gene(matrix), tiles.details

@@ -101,10 +101,11 @@ def report(
     check_output(path, network.inputs)
     table, scores = network.edges.head(rows), None
     if gold is not None:
+        gold = as_network(gold)
         scores = evaluate(
             network, gold, directed=directed, regulators=network.regulators if regulators is None else regulators
         )
-        known = as_network(gold).arrows(both_ways=not directed)
+        known = gold.arrows(both_ways=not directed)
         pairs = pd.MultiIndex.from_frame(known[["source", "target"]])
         forward, back = (
             pd.MultiIndex.from_frame(table[ends]).isin(pairs) for ends in (["source", "target"], ["target", "source"])

@@ -29,5 +29,5 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def uncompiled(helper: Any) -> Callable[..., Any]:
-    """The Python function behind a helper, whose formula then also serves arrays on a GPU."""
+    """The Python function behind a helper, whose formula then also serves whole arrays, on the host or a GPU."""
     return getattr(helper, "py_func", helper)

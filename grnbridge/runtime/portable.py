@@ -49,7 +49,8 @@ def _on_worker(task: Task | None) -> Any:
 
 def _uses_dask() -> bool:
     return (
-        "distributed" in sys.modules
+        not current().inside_task
+        and "distributed" in sys.modules
         and "joblib" in sys.modules
         and "Dask" in type(sys.modules["joblib"].parallel.get_active_backend()[0]).__name__
     )
@@ -57,8 +58,7 @@ def _uses_dask() -> bool:
 
 def results_travel() -> bool:
     """Whether portable tasks go to a cluster, or their results to a checkpoint."""
-    settings = current()
-    return settings.checkpoint is not None or (not settings.inside_task and _uses_dask())
+    return current().checkpoint is not None or _uses_dask()
 
 
 def _on_cluster(makers: Iterable[Callable[[], Task]], folder: Path | None) -> Iterator[Any]:
@@ -92,7 +92,7 @@ def run_portable(
     Makers and `then` run in this process. With `here` the tasks do too, and are not kept.
     """
     settings = current()
-    if not here and not settings.inside_task and _uses_dask():
+    if not here and _uses_dask():
         finished = (partial(then, k, result) for k, result in enumerate(_on_cluster(makers, settings.checkpoint)))
         return run(finished, count, label)
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from validation.speed import commands, compat_calls, files, gpu, headline, measures, methods
-from validation.speed.timing import Row
+from validation.speed.timing import Row, on_each_shape
 
 
 def duration(seconds: float) -> str:
@@ -42,8 +42,8 @@ def print_grid(cells: Iterable[tuple[str, Row]]) -> None:
         _line(path, next(iter(rows.values())).peer, *texts)
 
 
-TABLES = {"measures": measures.measures, "methods": methods.methods}
-GRIDS = TABLES | {"compat": compat_calls.compat, "files": files.files}
+TABLES = {"measures": measures.COMPARISONS, "methods": methods.COMPARISONS}
+GRIDS = {"compat": compat_calls.compat, "files": files.files}
 LISTS = {
     case.__name__: case for case in (headline.headline, headline.blas, measures.labelled, commands.commands, gpu.gpu)
 }
@@ -58,7 +58,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.cases or DEFAULT:
         if name in TABLES:
-            print_grid(TABLES[name](arguments.data, arguments.only))
+            print_grid(on_each_shape(TABLES[name], arguments.data, arguments.only))
         elif name in GRIDS:
             print_grid(GRIDS[name](arguments.data))
         else:

@@ -1,6 +1,6 @@
 """Every measure beside its fastest peer. Each comparison also checks that both sides agree."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,9 @@ from scipy import stats
 
 import grnbridge as gb
 from validation.speed.timing import Row, best_time, first_genes, pairs, r_time, shapes, size
+
+# The peers of HHG and pdcor_joint hold several samples x samples matrices.
+_MOST_SAMPLES = 4000
 
 
 def _ours(x: np.ndarray, measure: str, **options: object) -> tuple[float, np.ndarray]:
@@ -65,7 +68,7 @@ def mic(x: np.ndarray) -> Row:
 
 def hhg(x: np.ndarray) -> Row:
     # R lets rounding part equal distances of decimal data, and we do not. On a binary grid they are exact.
-    x = np.rint(x * 2**20) / 2**20
+    x = np.rint(x[:_MOST_SAMPLES] * 2**20) / 2**20
     seconds, ours = _ours(x, "hhg")
     count = min(x.shape[1] - 2, max(2, 2 * (10_000_000 // len(x) ** 2)))
     peer, theirs = r_time(
@@ -115,6 +118,7 @@ def inverted_distance(x: np.ndarray, measure: str) -> Row:
 
 
 def pdcor_joint(x: np.ndarray) -> Row:
+    x = x[:_MOST_SAMPLES]
     seconds, ours = _ours(x, "pdcor_joint")
     peer, theirs = r_time("energy::pdcor(z[, 1], z[, 2], z[, -(1:2)])", "z <- scale(x)", "out", x=x)
     np.testing.assert_allclose(ours[0, 1], theirs, atol=1e-10)
@@ -143,16 +147,6 @@ COMPARISONS = {
     "pdcor_joint": (pdcor_joint, {"wide": 400, "tall": 6, "counts": 100, "real": 200}),
     "mpdc": (partial(inverted_distance, measure="mpdc"), {"wide": 5000}),
 }
-# Their peers hold several samples x samples matrices.
-_MOST_SAMPLES = {"hhg": 4000, "pdcor_joint": 4000}
-
-
-def measures(data: Path | None, only: Sequence[str] = ()) -> Iterator[tuple[str, Row]]:
-    inputs = shapes(data)
-    for name in only or COMPARISONS:
-        compare, most_genes = COMPARISONS[name]
-        for shape, x in inputs.items():
-            yield shape, compare(first_genes(x[: _MOST_SAMPLES.get(name)], most_genes.get(shape, x.shape[1])))
 
 
 def labelled(_: Path | None) -> Iterator[Row]:

@@ -1,9 +1,7 @@
 """Every network method beside its fastest peer. A peer's time includes making the same ranked list of edges."""
 
 import time
-from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,7 @@ from scipy import stats
 
 import grnbridge as gb
 from validation.speed.measures import rowwise_cosines
-from validation.speed.timing import Row, best_time, first_genes, r_time, shapes, size
+from validation.speed.timing import Row, best_time, first_genes, r_time, size
 
 TOP = 100_000
 _RANKED = f"""ranked <- function(m) {{
@@ -155,11 +153,3 @@ COMPARISONS = {
     "hill_climb": (partial(bayesian, method="hill_climb", call="bnlearn::hc(d, maxp = 10)"), _FOR_SEARCH),
     "mmhc": (partial(bayesian, method="mmhc", call=_MMHC), _FOR_SEARCH),
 }
-
-
-def methods(data: Path | None, only: Sequence[str] = ()) -> Iterator[tuple[str, Row]]:
-    inputs = shapes(data)
-    for name in only or COMPARISONS:
-        compare, most_genes = COMPARISONS[name]
-        for shape, x in inputs.items():
-            yield shape, compare(first_genes(x, most_genes.get(shape, x.shape[1])))

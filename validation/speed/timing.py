@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,6 +47,17 @@ def shapes(data: Path | None) -> dict[str, np.ndarray]:
 
 def first_genes(x: np.ndarray, count: float) -> np.ndarray:
     return np.ascontiguousarray(x[:, : int(count)])
+
+
+def on_each_shape(
+    comparisons: dict[str, Any], data: Path | None, only: Sequence[str] = ()
+) -> Iterator[tuple[str, Row]]:
+    """`comparisons` holds, by name, a function of the input and the most genes that it gets of some shapes."""
+    inputs = shapes(data)
+    for name in only or comparisons:
+        compare, most_genes = comparisons[name]
+        for shape, x in inputs.items():
+            yield shape, compare(first_genes(x, most_genes.get(shape, x.shape[1])))
 
 
 def best_time(work: Callable[[], Any], budget: float = 1.0, compiled: bool = False) -> tuple[float, Any]:

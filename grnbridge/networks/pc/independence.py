@@ -3,15 +3,23 @@
 import ctypes
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from grnbridge.io.dataset import Dataset
 from grnbridge.measures.edge_values import UnitRows, unit_rows
 from grnbridge.networks.pc.kernel import Test
+from grnbridge.runtime.jit import inlined, uncompiled
 from grnbridge.runtime.tasks import current
 
 _NO_MATRIX, _NO_ROWS = np.zeros((0, 0)), UnitRows()
+
+
+@inlined
+def fisher_statistic(squared_correlation: Any, n_samples: int, order: int) -> Any:
+    """Written for numbers and arrays alike."""
+    return np.arctanh(np.sqrt(np.minimum(squared_correlation, 1 - 1e-15))) * math.sqrt(max(n_samples - order - 3, 0))
 
 
 class PartialCorrelationTest:
@@ -34,7 +42,7 @@ class PartialCorrelationTest:
 
     def strength(self, least: np.ndarray, order: int) -> np.ndarray:
         """The test statistic, from the kernel's squared partial correlation."""
-        z = np.arctanh(np.sqrt(np.minimum(least, 1 - 1e-15))) * math.sqrt(max(self.n_samples - order - 3, 0))
+        z = uncompiled(fisher_statistic)(least, self.n_samples, order)
         return np.where(np.isfinite(least), z, np.inf)
 
     def stop_flag(self) -> np.ndarray:
