@@ -5,7 +5,7 @@ from itertools import combinations, count
 import numpy as np
 from hypothesis import strategies as st
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.table import measure_tiles
 from grnbridge.measures.tiles import to_matrix
 

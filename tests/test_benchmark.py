@@ -1,5 +1,5 @@
 from grnbridge.measures.table import MEASURES
-from grnbridge.networks.table import METHODS
+from grnbridge.methods.table import METHODS
 from validation.speed import measures, methods
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import grnbridge as gb
-from grnbridge.networks import consensus
+from grnbridge.methods import consensus
 from validation.datasets import PEERS, PanelSet, markdown, panel_set
 
 ALTERNATIVES = {

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 import grnbridge as gb
-from grnbridge.networks.table import METHODS
+from grnbridge.methods.table import METHODS
 from validation.speed.timing import best_time, expression
 
 GENOME = {

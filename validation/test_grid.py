@@ -6,7 +6,7 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.measures.table import MEASURES
-from grnbridge.networks.table import METHODS
+from grnbridge.methods.table import METHODS
 from grnbridge.r import recording
 from grnbridge.r.validation import CHECKS, run_check
 

@@ -12,7 +12,7 @@ import grnbridge as gb
 from grnbridge.cli import options as shared
 from grnbridge.cli.options import parsed, reading, running, tuning
 from grnbridge.errors import InputError, some
-from grnbridge.io.atomic import check_output, replacing
+from grnbridge.runtime.atomic import check_output, replacing
 
 log = logging.getLogger("grnbridge")
 _PASSED_ON = (

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import grnbridge as gb
 from grnbridge.cli import options as shared
-from grnbridge.io.atomic import check_output
+from grnbridge.runtime.atomic import check_output
 
 JsonOutput = Annotated[Path | None, Option("--json", help="Also write the report as JSON.")]
 

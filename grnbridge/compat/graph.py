@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.compat.values import square
-from grnbridge.networks.network import Network
-from grnbridge.networks.pc.skeleton import Skeleton
+from grnbridge.core.network import Network
+from grnbridge.methods.pc.skeleton import Skeleton
 
 
 @dataclass(eq=False)

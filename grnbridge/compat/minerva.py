@@ -8,8 +8,8 @@ import pandas as pd
 
 from grnbridge.compat.stream import whole
 from grnbridge.compat.values import Fields, positions, unsupported, variables
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import DataWarning, InputError, check_choice, check_range
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import standardise
 from grnbridge.measures.information import c_log_c
 from grnbridge.measures.kendall import dense_ranks

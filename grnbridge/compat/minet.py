@@ -8,15 +8,15 @@ import pandas as pd
 
 from grnbridge.compat.infotheo import bin_labels, discretize
 from grnbridge.compat.values import is_symmetric, labelled, square, variables
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import DataWarning, InputError, check_choice
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.information import MAX_BINS, binned_tiles, gaussian_information, shrunk_tiles
 from grnbridge.measures.kendall import dense_ranks
 from grnbridge.measures.table import MEASURES
 from grnbridge.measures.tiles import to_matrix
-from grnbridge.networks.aracne import direct_mask
-from grnbridge.networks.clr import clr_matrix
-from grnbridge.networks.mrnet import selection_scores
+from grnbridge.methods.aracne import direct_mask
+from grnbridge.methods.clr import clr_matrix
+from grnbridge.methods.mrnet import selection_scores
 
 __all__ = ["aracne", "auc_pr", "auc_roc", "build_mim", "clr", "discretize", "minet", "mrnet", "validate"]
 _CORRELATIONS = ("pearson", "spearman", "kendall")

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.analysis.effects import local_effects
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.graph import Graph, PcAlgo, as_graph, numbered
 from grnbridge.compat.stream import rnorm, runif, sample_positions, whole
 from grnbridge.compat.values import Fields, labelled, numbers, position, positions, square, unsupported
+from grnbridge.core.graphs import Pdag, equivalence_class
 from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.measures.partial import given_set
 from grnbridge.measures.significance import two_sided
-from grnbridge.networks.effects import local_effects
-from grnbridge.networks.pc.evidence import z_threshold
-from grnbridge.networks.pc.independence import FunctionTest, IndependenceTest, PartialCorrelationTest
-from grnbridge.networks.pc.orientation import Pdag, by_separating_sets, by_vote, equivalence_class
-from grnbridge.networks.pc.skeleton import Skeleton, prune
+from grnbridge.methods.pc.evidence import z_threshold
+from grnbridge.methods.pc.independence import FunctionTest, IndependenceTest, PartialCorrelationTest
+from grnbridge.methods.pc.orientation import by_separating_sets, by_vote
+from grnbridge.methods.pc.skeleton import Skeleton, prune
 from grnbridge.runtime.tasks import execution
 from grnbridge.simulation.data import structural_effects
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from grnbridge.core.names import as_names, log, plain
 from grnbridge.errors import InputError, check_choice, check_count, some
-from grnbridge.io.atomic import FilePath, existing
-from grnbridge.io.names import as_names, log
-from grnbridge.io.table import Table, is_value, matches, plain
+from grnbridge.io.table import Table, is_value, matches
 from grnbridge.io.table_files import read_table
+from grnbridge.runtime.atomic import FilePath, existing
 from grnbridge.runtime.memory import DENSE_CELLS
 
 _GENE_CORNER = re.compile(

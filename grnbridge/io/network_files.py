@@ -16,11 +16,11 @@ import pandas as pd
 import pyarrow as pa
 
 from grnbridge.errors import DataWarning, InputError, check_choice, some
-from grnbridge.io.atomic import FilePath, existing, replacing
 from grnbridge.io.edge_tables import unescaped
 from grnbridge.io.rds_writer import write_rds
 from grnbridge.io.table_files import open_parquet
 from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
+from grnbridge.runtime.atomic import FilePath, existing, replacing
 
 Record = dict[str, Any]
 FORMATS = ("tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic")

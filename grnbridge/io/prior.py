@@ -1,44 +1,20 @@
-"""Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
+"""Priors from files and from users' objects: what their values mean, and how sources combine."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.edge_table import P_VALUE, PROBABILITY, EdgeTable, as_edge_table
+from grnbridge.core.names import log
+from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.errors import InputError, check_choice, check_range
-from grnbridge.io.atomic import FilePath, existing
-from grnbridge.io.dataset import Dataset
-from grnbridge.io.edge_tables import P_VALUE, PROBABILITY, EdgeTable, as_edge_table, read_edge_table
-from grnbridge.io.names import explain_mismatch, log
+from grnbridge.io.edge_tables import read_edge_table
+from grnbridge.runtime.atomic import FilePath, existing
 
-UNKNOWN = 0.5
 KINDS = ("probability", "evidence", "score", "signed", "pvalue")
-
-
-@dataclass(frozen=True, eq=False)
-class Prior:
-    """Beliefs about edges; build one with `read_prior` or `make_prior`.
-
-    `edges` has the columns source, target, belief and sign. Pairs that it does not list are unknown.
-    """
-
-    edges: pd.DataFrame
-    file: str | None = None
-
-    @cached_property
-    def genes(self) -> pd.Index:
-        return pd.Index(pd.unique(pd.concat([self.edges["source"], self.edges["target"]])))
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{self}</b></p>{self.edges.head(10).to_html(border=0)}"
-
-    def __repr__(self) -> str:
-        supported = int((self.edges["belief"] > UNKNOWN).sum())
-        return f"Prior: {supported:,} pairs supported, {len(self.edges) - supported:,} doubted, the rest unknown"
 
 
 def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> str:
@@ -190,34 +166,3 @@ def combine_priors(priors: Sequence[object], reliabilities: Sequence[float] | No
     )
     belief = UNKNOWN + (pooled["undoubted"] - pooled["unsupported"]) / 2
     return make_prior(pooled[["source", "target", "sign"]].assign(belief=belief), "probability")
-
-
-class Beliefs(NamedTuple):
-    """A prior matched to a data set: gene positions in place of names."""
-
-    source: np.ndarray
-    target: np.ndarray
-    belief: np.ndarray
-    sign: np.ndarray
-
-    def undirected(self, n_genes: int) -> "Beliefs":
-        """One belief per pair, the stronger of its two directions, sorted by source < target."""
-        key = np.minimum(self.source, self.target) * n_genes + np.maximum(self.source, self.target)
-        order = np.lexsort((-self.belief, key))
-        pairs, first = np.unique(key[order], return_index=True)
-        return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]], self.sign[order[first]])
-
-
-def match_prior(prior: Prior, data: Dataset, samples: Iterable[object] = ()) -> Beliefs:
-    source, target = (data.genes.get_indexer(prior.edges[end]) for end in ("source", "target"))
-    measured = (source >= 0) & (target >= 0)
-    if len(source) and not measured.any():
-        ends = prior.edges["source" if (source < 0).all() else "target"]
-        raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")
-    usable = measured & (np.minimum(source, target) < data.n_regulators)
-    if len(source) and not usable.any():
-        raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")
-    log.info(f"{usable.sum():,} of {len(source):,} prior pairs can be scored with these genes and regulators")
-    order = np.lexsort((target[usable], source[usable]))
-    values = prior.edges["belief"].to_numpy(), prior.edges["sign"].to_numpy()
-    return Beliefs(*(column[usable][order] for column in (source, target, *values)))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from grnbridge.errors import InputError
-from grnbridge.io.atomic import FilePath, existing
+from grnbridge.runtime.atomic import FilePath, existing
 
 
 def _rdata() -> Any:

@@ -31,11 +31,6 @@ def is_value(cell: str) -> bool:
     return cell in MISSING or is_number(cell)
 
 
-def plain(name: str) -> str:
-    """A column name without case, spaces and punctuation, for comparing it with known ones."""
-    return re.sub(r"[\W_]+", "", name).casefold()
-
-
 def matches(cells: pa.ChunkedArray, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, f"^({pattern})$").fill_null(False).to_numpy()
 

@@ -19,9 +19,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from grnbridge.errors import InputError, some
-from grnbridge.io.atomic import FilePath, existing
 from grnbridge.io.lines import Lines
 from grnbridge.io.table import LineNumbers, Table, is_number, is_value
+from grnbridge.runtime.atomic import FilePath, existing
 
 _FILLED = re.compile(r'[^\s,;|"]')
 # Titles and headers are looked for in this many leading rows.

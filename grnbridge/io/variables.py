@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.dataset import MIN_SAMPLES
 from grnbridge.errors import InputError
-from grnbridge.io.dataset import MIN_SAMPLES
 
 
 def as_rows(values: Any, name: str) -> np.ndarray:

@@ -6,7 +6,7 @@ from operator import iadd
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.gpu import device_of
 from grnbridge.runtime.jit import kernel, summing_kernel

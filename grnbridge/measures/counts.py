@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import check_choice
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import mid_ranks, standardise
 
 TRANSFORMS = ("auto", "none", "log", "depth")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime import gpu

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import dot, pearson, standardise
 from grnbridge.measures.tiles import reduce_tiles
 from grnbridge.runtime.jit import inlined, kernel

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import check_choice
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.information import c_log_c
 from grnbridge.measures.rank_tree import LATER_COUNTS, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared

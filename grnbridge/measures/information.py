@@ -5,8 +5,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError, check_choice, check_count
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import gram_tile, mid_ranks, pearson
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, sliced
 from grnbridge.runtime.jit import kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.rank_tree import SIGN_COUNTS, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import kernel

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import product_tile, product_tiles
 from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
 from grnbridge.runtime.gpu import moved

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError, check_choice, check_range
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.information import c_log_c
 from grnbridge.measures.kendall import dense_ranks
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared

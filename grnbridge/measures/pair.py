@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError, check_choice
-from grnbridge.io.dataset import Dataset
 from grnbridge.io.variables import check_variables
 from grnbridge.measures import hhg, information
 from grnbridge.measures.correlation import mid_ranks

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import check_range
-from grnbridge.io.dataset import Dataset
 from grnbridge.measures.correlation import gram_tile, pearson
 from grnbridge.measures.low_rank import projected, ridge_root, sample_products
 from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, to_matrix

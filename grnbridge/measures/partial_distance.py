@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import standardise
 from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
 from grnbridge.measures.partial import Shrinkage, check_shrinkage, first_order, partial_tiles

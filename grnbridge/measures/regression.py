@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.measures.low_rank import projected, ridge_root, sample_products
 from grnbridge.measures.tiles import Tiles, to_matrix
 from grnbridge.runtime.gpu import moved

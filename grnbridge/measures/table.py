@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError, check_choice, some
-from grnbridge.io.dataset import Dataset, check_expression
+from grnbridge.io.objects import check_expression
 from grnbridge.measures import correlation, distance, hhg, information, kendall, mic, partial, partial_distance
 from grnbridge.measures.tiles import Tiles, require_matrix, to_matrix
 from grnbridge.runtime import gpu

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from grnbridge.io.dataset import Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.runtime import gpu
 from grnbridge.runtime.linalg import mirror
 from grnbridge.runtime.memory import require_memory

@@ -9,8 +9,8 @@ import pandas as pd
 from grnbridge.errors import InputError, check_count
 
 if TYPE_CHECKING:
-    from grnbridge.evaluation.scores import Scores
-    from grnbridge.networks.network import Network
+    from grnbridge.analysis.scores import Scores
+    from grnbridge.core.network import Network
 
 COLOURS = {1: "#d55e00", -1: "#0072b2", 0: "#7b8794"}
 _MOST_LABELS, _MOST_CLUSTERED = 60, 5000
@@ -129,7 +129,7 @@ def plot_matrix(scores: Any, ax: Any = None) -> Any:
 
 def plot_edge(x: Any, source: str, target: str, ax: Any = None) -> Any:
     """Draw the scatter of two genes across the samples of an expression DataFrame or AnnData."""
-    from grnbridge.io.dataset import unpack
+    from grnbridge.io.objects import unpack
     from grnbridge.measures.pair import dependence
 
     values, genes, _ = unpack(x)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.analysis.scores import Scores, evaluate
+from grnbridge.core.network import Network
 from grnbridge.errors import check_count, some
-from grnbridge.evaluation.scores import Scores, evaluate
-from grnbridge.io.atomic import FilePath, check_output, write_text
-from grnbridge.networks.network import Network, as_network
+from grnbridge.io.networks import as_network
 from grnbridge.plots.figures import COLOURS, drawn_edges, layout
 from grnbridge.plots.pages import render
+from grnbridge.runtime.atomic import FilePath, check_output, write_text
 
 _DRAWN_EDGES, _LISTED_REGULATORS = 80, 15
 _VIEW = np.array([1000, 720])

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.names import make_unique
+from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice
-from grnbridge.io.dataset import make_unique
-from grnbridge.networks.network import Network
 from grnbridge.r.session import LOCK, interface, invoke
 
 # R's NA is one particular NaN.

@@ -22,12 +22,12 @@ from grnbridge.compat.energy import Dist
 from grnbridge.compat.graph import Graph
 from grnbridge.compat.stream import set_state
 from grnbridge.errors import check_count
-from grnbridge.io.atomic import FilePath, existing, write_text
 from grnbridge.r.check import TOLERANCE, as_result, largest_difference
 from grnbridge.r.convert import call, from_r, to_r
 from grnbridge.r.results import as_numbers
 from grnbridge.r.session import REFERENCE, RError, RUnavailable, interface, invoke
 from grnbridge.r.translation import all_pairs_line, python_line, python_name
+from grnbridge.runtime.atomic import FilePath, existing, write_text
 
 _PACKAGES = ("pcalg", "corpcor", "energy", "minerva", "mvtnorm", "minet", "infotheo")
 FUNCTIONS = {

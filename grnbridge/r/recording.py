@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grnbridge.io.atomic import replacing
 from grnbridge.r.check import Check, Result
 from grnbridge.r.session import REFERENCE
+from grnbridge.runtime.atomic import replacing
 
 FILE = REFERENCE / "recorded.npz"
 

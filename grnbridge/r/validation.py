@@ -14,13 +14,13 @@ import pandas as pd
 
 from grnbridge import __version__
 from grnbridge.errors import InputError, check_count, some
-from grnbridge.io.atomic import FilePath, write_text
-from grnbridge.io.dataset import check_expression
+from grnbridge.io.objects import check_expression
 from grnbridge.r import compat_checks, graph_checks, measure_checks, recording
 from grnbridge.r.check import RECORDED_PACKAGES, Check, as_result, largest_difference
 from grnbridge.r.convert import timed_call
 from grnbridge.r.recording import Answer
 from grnbridge.r.session import RError, RUnavailable, RWarning, interface, package_version
+from grnbridge.runtime.atomic import FilePath, write_text
 
 CHECKS = [*measure_checks.CHECKS, *graph_checks.CHECKS, *compat_checks.CHECKS]
 COLUMNS = [

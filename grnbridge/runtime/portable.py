@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from grnbridge import __version__
-from grnbridge.io.atomic import replacing
+from grnbridge.runtime.atomic import replacing
 from grnbridge.runtime.tasks import Execution, Task, current, inside, one_blas_thread, run
 
 

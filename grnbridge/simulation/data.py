@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice, check_count, check_range
-from grnbridge.networks.network import Network
 from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.runtime.memory import require_memory
 

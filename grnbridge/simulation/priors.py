@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.prior import Prior
 from grnbridge.errors import InputError, check_count, check_range
-from grnbridge.io.prior import Prior
-from grnbridge.networks.network import as_network
+from grnbridge.io.networks import as_network
 from grnbridge.runtime.memory import require_memory
 
 

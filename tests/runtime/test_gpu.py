@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 import grnbridge as gb
-from grnbridge.io import dataset
+from grnbridge.core import dataset
 from grnbridge.measures import correlation, distance
 from grnbridge.measures.table import MEASURES
 from grnbridge.runtime import gpu, linalg

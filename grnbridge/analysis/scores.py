@@ -1,0 +1,197 @@
+"""Counts, ROC and precision-recall curves of a ranked network."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.core.names import explain_mismatch, match_names
+from grnbridge.errors import InputError, check_count
+from grnbridge.io.networks import as_network
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """How well a network recovers a gold standard.
+
+    The counts, precision, recall and F1 take every listed edge as a prediction. The areas rank all pairs:
+    `aupr` is the average precision, and `chance` is what a random ranking gets.
+    """
+
+    aupr: float
+    auroc: float
+    chance: float
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    curve: pd.DataFrame = field(repr=False)
+    """At each corner of the curves: score, tp, fp, precision, recall and fpr."""
+
+    @property
+    def precision(self) -> float:
+        return self.tp / max(self.tp + self.fp, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.tp / (self.tp + self.fn)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.tp / (2 * self.tp + self.fp + self.fn)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1")
+        return {name: getattr(self, name) for name in names}
+
+    def plot(self, axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
+        """Draw the ROC and precision-recall curves; pass the returned axes to add another network's."""
+        from grnbridge.plots.figures import plot_curves
+
+        return plot_curves(self, axes, label)
+
+    def _repr_html_(self) -> str:
+        return pd.DataFrame([self.to_dict()]).round(4).to_html(index=False, border=0)
+
+    def __str__(self) -> str:
+        return (
+            f"AUPR {self.aupr:.4f} (chance {self.chance:.4f})  AUROC {self.auroc:.4f}\n"
+            f"TP {self.tp:,}  FP {self.fp:,}  "
+            f"precision {self.precision:.4f}  recall {self.recall:.4f}  F1 {self.f1:.4f}\n"
+            f"over {self.tp + self.fp + self.fn + self.tn:,} pairs, {self.tp + self.fn:,} of them true"
+        )
+
+
+def score_ranking(scores: np.ndarray, true_scores: np.ndarray, n_true: int, n_pairs: int) -> Scores:
+    """Score a ranking from the scores of all its pairs and of its true ones.
+
+    Tied pairs enter together, and the pairs that it leaves out tie for last.
+    """
+    everything, hits = np.sort(scores), np.sort(true_scores)
+    levels = np.unique(hits)[::-1]
+
+    def reached(ordered: np.ndarray, end: int) -> np.ndarray:
+        steps = np.column_stack([np.searchsorted(ordered, levels, side) for side in ("right", "left")])
+        return np.concatenate([[0], len(ordered) - steps.ravel(), [len(ordered), end]])
+
+    tp, called = reached(hits, n_true), reached(everything, n_pairs)
+    corners = np.diff(called, prepend=0) > 0
+    tp, called = tp[corners], called[corners]
+    precision, recall, fpr = tp / called, tp / n_true, (called - tp) / (n_pairs - n_true)
+    lowest = np.append(everything, -np.inf)[np.maximum(len(everything) - called, -1)]
+    fp = len(scores) - len(hits)
+    return Scores(
+        aupr=float(np.diff(recall, prepend=0) @ precision),
+        auroc=float(np.diff(fpr, prepend=0) @ (recall + np.append(0, recall[:-1])) / 2),
+        chance=n_true / n_pairs,
+        tp=len(hits),
+        fp=fp,
+        fn=n_true - len(hits),
+        tn=n_pairs - n_true - fp,
+        curve=pd.DataFrame(
+            {"score": lowest, "tp": tp, "fp": called - tp, "precision": precision, "recall": recall, "fpr": fpr}
+        ),
+    )
+
+
+class _Pairs:
+    """The pairs that are scored, each with an integer key."""
+
+    def __init__(self, genes: pd.Index, regulates: np.ndarray, directed: bool) -> None:
+        self.genes, self.regulates, self.directed = genes, np.append(regulates, False), directed
+
+    def count(self) -> int:
+        sources, size = int(self.regulates.sum()), len(self.genes)
+        return sources * (size - 1) - (0 if self.directed else sources * (sources - 1) // 2)
+
+    def _positions(self, names: pd.Series) -> np.ndarray:
+        codes, unique = pd.factorize(names)
+        return self.genes.get_indexer(unique)[codes]
+
+    def keys(self, edges: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted keys of the pairs that the edges cover, and the best score of each."""
+        source, target = self._positions(edges["source"]), self._positions(edges["target"])
+        scores = edges["score"].to_numpy(float) if "score" in edges else np.zeros(len(edges))
+        if not self.directed:
+            source, target = np.minimum(source, target), np.maximum(source, target)
+        elif "directed" in edges and (both := ~edges["directed"].to_numpy(bool)).any():
+            source, target, scores = (
+                np.append(source, target[both]),
+                np.append(target, source[both]),
+                np.append(scores, scores[both]),
+            )
+        scored = self.regulates[source] if self.directed else self.regulates[source] | self.regulates[target]
+        scored &= (source != target) & (source >= 0) & (target >= 0)
+        keys, scores = (source * len(self.genes) + target)[scored], scores[scored]
+        if len(self.genes) ** 2 < 8 * len(keys):
+            # With most pairs listed, a table of all pairs is quicker than sorting.
+            table = np.full(len(self.genes) ** 2, np.nan)
+            np.fmax.at(table, keys, scores)
+            keys = np.flatnonzero(~np.isnan(table))
+            return keys, table[keys]
+        order = np.argsort(keys)
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        return keys[order[starts]], np.maximum.reduceat(scores[order], starts)
+
+
+def _found(sorted_keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    places = np.searchsorted(sorted_keys, wanted)
+    inside = places < len(sorted_keys)
+    return places[inside][sorted_keys[places[inside]] == wanted[inside]]
+
+
+def evaluate(
+    network: object,
+    gold: object,
+    *,
+    directed: bool = True,
+    regulators: Iterable[object] | None = None,
+    top: int | None = None,
+    exclude: object = None,
+) -> Scores:
+    """Score a network against a gold standard.
+
+    Parameters
+    ----------
+    network, gold : Network, or a DataFrame of edges
+    directed : bool
+        Score ordered pairs, where an undirected edge counts both ways; or else unordered pairs.
+    regulators : list of gene names, optional
+        Score regulators x genes. By default all pairs of the genes of both networks are scored, unless the
+        gold standard is a matrix or lists its non-edges: then only the pairs that it covers.
+    top : int, optional
+        Use only the best edges.
+    exclude : Prior, Network or DataFrame of edges, optional
+        Pairs to leave out, such as those that a prior gave away.
+    """
+    predicted, truth = as_network(network), as_network(gold)
+    genes, true_genes = pd.Index(predicted.genes), pd.Index(truth.genes)
+    if len(genes) and not genes.isin(true_genes).any():
+        raise explain_mismatch(true_genes, genes, (), "gold standard")
+    covers_its_genes = truth.regulators is not None and truth.method is None
+    genes = true_genes if covers_its_genes else genes.union(true_genes, sort=False)
+    regulates = genes.isin(truth.regulators) if covers_its_genes else np.ones(len(genes), bool)
+    if regulators is not None:
+        regulates &= match_names(regulators, genes, (), "regulators")
+    if top is not None:
+        check_count("top", top, 1)
+    pairs = _Pairs(genes, regulates, directed)
+    keys, scores = pairs.keys(predicted.edges.iloc[:top])
+    true_keys, _ = pairs.keys(truth.edges)
+    left_out = np.zeros(0, int)
+    if exclude is not None:
+        left_out, _ = pairs.keys(as_network(getattr(exclude, "edges", exclude)).edges)
+        true_keys = np.setdiff1d(true_keys, left_out, assume_unique=True)
+    if truth.absent is None:
+        n_pairs, scored = pairs.count() - len(left_out), np.delete(scores, _found(keys, left_out))
+    else:
+        listed = np.setdiff1d(np.union1d(true_keys, pairs.keys(truth.absent)[0]), left_out, assume_unique=True)
+        n_pairs, scored = len(listed), scores[_found(keys, listed)]
+    if not 0 < len(true_keys) < n_pairs:
+        raise InputError(
+            f"The gold standard has {len(true_keys):,} edges among the {n_pairs:,} pairs that are scored, "
+            "and needs both edges and non-edges. Check the regulators, and which way round a matrix is (regulators_in)."
+        )
+    return score_ranking(scored, scores[_found(keys, true_keys)], len(true_keys), n_pairs)

@@ -1,1 +1,0 @@
-"""Scoring a network against a gold standard."""

@@ -1,0 +1,56 @@
+"""Networks from files and from users' objects."""
+
+from pathlib import Path
+
+import numpy as np
+
+from grnbridge.core.edge_table import EdgeTable, as_edge_table
+from grnbridge.core.network import Network, completed_edges, genes_of
+from grnbridge.io import network_files
+from grnbridge.io.edge_tables import read_edge_table
+from grnbridge.runtime.atomic import FilePath
+
+
+def _from_table(table: EdgeTable) -> Network:
+    edges = table.edges
+    if table.matrix is not None:
+        regulators = tuple(table.matrix.index)
+        signed = edges.assign(score=edges["score"].abs(), sign=np.sign(edges["score"]) * (edges["score"] < 0).any())
+        return Network(completed_edges(signed), tuple(dict.fromkeys([*table.matrix.columns, *regulators])), regulators)
+    if "score" in edges and "directed" not in edges and np.isin(edges["score"], [-1, 0, 1]).all():
+        # Labels and not scores: 0 is a known non-edge, and -1 a repression.
+        labels = edges["score"]
+        absent = edges.loc[labels == 0, ["source", "target"]].reset_index(drop=True)
+        present = edges.assign(score=1.0, sign=edges.get("sign", labels * (labels < 0).any()))[labels != 0]
+        return Network(completed_edges(present), table.genes or genes_of(edges), absent=absent if len(absent) else None)
+    return Network(completed_edges(edges), table.genes)
+
+
+def as_network(given: object) -> Network:
+    return given if isinstance(given, Network) else _from_table(as_edge_table(given))
+
+
+def read_network(
+    path: FilePath,
+    *,
+    regulators_in: str | None = None,
+    column: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Network:
+    """Read a network or gold standard: an edge list, with or without a header, or a labelled matrix.
+
+    A matrix has its regulators in columns, unless `regulators_in="rows"`. In a list of 0s and 1s, the 0s are
+    known non-edges, and `evaluate` scores only the listed pairs.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix == ".graphml":
+        stored, record = network_files.read_graphml(path)
+        return Network.from_record(stored, record) if record else Network.from_networkx(stored)
+    record = None if column else network_files.read_record(path)
+    if record and suffix == ".parquet":
+        return Network.from_record(network_files.read_own_parquet(path), record)
+    if record and suffix not in (".xlsx", ".rds"):
+        return Network.from_record(network_files.read_own_text(path, record), record)
+    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
+    return Network.from_record(table.edges, record) if record else _from_table(table)

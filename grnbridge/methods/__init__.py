@@ -1,0 +1,1 @@
+"""Network methods, one file each, with their table, resampling and `infer`."""

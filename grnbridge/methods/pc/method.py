@@ -1,0 +1,147 @@
+"""The PC algorithm as a network method."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from grnbridge.core.dataset import Dataset
+from grnbridge.core.edge_table import as_edge_table
+from grnbridge.core.edges import Edges, oriented
+from grnbridge.core.graphs import CONFLICT, Pdag
+from grnbridge.errors import InputError, check_choice, check_count, some
+from grnbridge.measures.partial import Shrinkage
+from grnbridge.methods.bagging import pool
+from grnbridge.methods.pc.evidence import Evidence, UserTest, check_cut_off
+from grnbridge.methods.pc.independence import IndependenceTest
+from grnbridge.methods.pc.kernel import build_graph
+from grnbridge.methods.pc.orientation import by_separating_sets, by_vote
+from grnbridge.methods.pc.skeleton import VARIANTS, Skeleton, prune
+from grnbridge.methods.selection import pair_count, require_edges, select
+
+Pairs = Iterable[tuple[str, str]]
+
+
+def _pair_keys(pairs: Pairs | None, data: Dataset, option: str) -> np.ndarray:
+    if pairs is None:
+        return np.zeros(0, int)
+    names = as_edge_table(getattr(pairs, "edges", pairs)).edges[["source", "target"]].to_numpy()
+    ends = data.genes.get_indexer(names.ravel()).reshape(-1, 2)
+    if unknown := sorted(set(names[ends < 0]).difference(data.constant)):
+        raise InputError(f"{option} names genes that are not in the data: {some(unknown)}.")
+    ends = np.sort(ends, axis=1)
+    ends = ends[(ends[:, 0] >= 0) & (ends[:, 0] != ends[:, 1])]
+    return np.unique(ends[:, 0] * data.n_genes + ends[:, 1])
+
+
+def candidate_count(n_candidates: int | str, data: Dataset) -> int:
+    """About three times the expected number of edges, unless given."""
+    if n_candidates == "auto":
+        # Few regulators would share all the candidates, and the tests grow as the fifth power of their degree.
+        return min(4 * data.n_genes, 20 * data.n_regulators)
+    check_count("n_candidates", n_candidates, 1)
+    return int(n_candidates)
+
+
+def _starting_pairs(evidence: Evidence, test: IndependenceTest, count: int | None) -> np.ndarray:
+    """The pairs that pass order 0, or the `count` most correlated, as sorted keys."""
+    data = evidence.data
+    require_edges(pair_count(data) if evidence.function else 0, count)
+    floor = -np.inf if count or evidence.function else np.nextafter(np.sqrt(test.limit(0) or 0), 2)
+    start = select(evidence.tiles, data, count, signed=True, floor=floor)
+    return np.sort(start.source.astype(np.int64) * data.n_genes + start.target)
+
+
+def _surviving_edges(skeleton: Skeleton, test: IndependenceTest, marginal: np.ndarray | None) -> Edges:
+    """An edge scores the weakest result among the tests that it passed."""
+    score = np.ones(len(skeleton.ends)) if marginal is None else test.strength(marginal, 0)
+    for level in skeleton.levels:
+        kept = skeleton.alive[level.edges]
+        edges = level.edges[kept]
+        score[edges] = np.minimum(score[edges], test.strength(level.least[kept], level.order))
+    source, target = skeleton.ends[skeleton.alive].T.copy()
+    return Edges(source, target, score[skeleton.alive])
+
+
+def _orient(
+    edges: Edges,
+    skeleton: Skeleton,
+    test: IndependenceTest,
+    data: Dataset,
+    rule: str,
+    gaps: np.ndarray,
+    max_order: int | None,
+) -> Edges:
+    # The regulator list has already directed all other edges.
+    open_ = edges.target < data.n_regulators
+    source, target = edges.source[open_], edges.target[open_]
+    pdag = Pdag(data.n_regulators, np.column_stack([source, target]).tolist(), mark_conflicts=True)
+    if rule == "separating_set":
+        recorded, untested = by_separating_sets(skeleton.separating_sets(1)), set(gaps.tolist())
+        pdag.orient(lambda x, y, z: None if min(x, z) * data.n_genes + max(x, z) in untested else recorded(x, y, z))
+    else:
+        graph = build_graph(np.column_stack([source, target]), data.n_genes)
+        pdag.orient(by_vote(pdag, graph, test, rule == "majority", max_order))
+    forward, back = np.ones(len(edges), np.int8), np.zeros(len(edges), np.int8)
+    forward[open_], back[open_] = pdag.directions(source, target)
+    edges.columns["conflict"] = forward == CONFLICT
+    return oriented(edges, forward != back, forward == 0)
+
+
+def pc(
+    data: Dataset,
+    top: int | None,
+    *,
+    alpha: float | None = None,
+    threshold: float | Sequence[float] | None = None,
+    max_order: int | None = None,
+    variant: str = "stable",
+    orientation: str | None = "majority",
+    n_candidates: int | str | None = None,
+    fixed_gaps: Pairs | None = None,
+    fixed_edges: Pairs | None = None,
+    test: str | UserTest = "pcor",
+    shrinkage: Shrinkage = 0,
+    separating_sets: bool = False,
+) -> Edges:
+    check_choice("variant", variant, VARIANTS)
+    check_choice("orientation", orientation, ("majority", "conservative", "separating_set", None))
+    check_count("max_order", max_order or 0)
+    check_cut_off(test, alpha, threshold)
+    cuts = np.asarray(threshold)
+    if separating_sets and cuts.ndim:
+        raise InputError("Separating sets belong to one threshold, not to a list.")
+    count = None if n_candidates is None else candidate_count(n_candidates, data)
+    gaps, fixed = _pair_keys(fixed_gaps, data, "fixed_gaps"), _pair_keys(fixed_edges, data, "fixed_edges")
+    if len(gaps) and len(both := np.intersect1d(gaps, fixed)):
+        pair = " and ".join(data.genes[list(divmod(both[0], data.n_genes))])
+        raise InputError(f"The pair {pair} is in both fixed_gaps and fixed_edges.")
+    evidence = Evidence(data, test, shrinkage)
+
+    def fit(cut: float | None) -> Edges:
+        independence = evidence.test(alpha, cut)
+        keys = _starting_pairs(evidence, independence, count)
+        queue = np.arange(len(keys))
+        if len(gaps) or len(fixed):
+            keys = np.union1d(np.setdiff1d(keys, gaps), fixed)
+            queue = np.flatnonzero(~np.isin(keys, fixed))
+        skeleton = Skeleton.of(data.n_genes, np.column_stack(np.divmod(keys, data.n_genes)))
+        marginal = evidence.values(skeleton.ends[:, 0], skeleton.ends[:, 1]) ** 2
+        if variant == "ordered":
+            queue = queue[np.argsort(marginal[queue], kind="stable")]
+        prune(skeleton, independence, queue, variant, 0 if callable(test) else 1, max_order)
+        edges = _surviving_edges(skeleton, independence, None if callable(test) else marginal)
+        if test == "pcor" and not shrinkage:
+            edges.columns["sign"] = np.sign(evidence.values(edges.source, edges.target)).astype(np.int8)
+        edges.details["n_tests"] = [level.n_tests for level in skeleton.levels]
+        if not callable(test):
+            # Order 0 was one pass over the matrix. Counted as pcalg does, a pair that passes is tested from both ends.
+            passed = 0 if variant in ("stable.fast", "ordered") else len(queue)
+            edges.details["n_tests"].insert(0, 0 if count else pair_count(data) - len(gaps) - len(fixed) + passed)
+        if separating_sets:
+            names = data.genes.tolist()
+            edges.details["separating_sets"] = {
+                (names[x], names[y]): tuple(names[k] for k in given) for x, y, given in skeleton.separating_sets(1)
+            }
+        return _orient(edges, skeleton, independence, data, orientation, gaps, max_order) if orientation else edges
+
+    return pool(map(fit, cuts.tolist()), len(cuts), data.n_genes, True, False) if cuts.ndim else fit(cuts.item())

@@ -1,1 +1,0 @@
-"""Network methods, one file each, and the Network that they return."""

@@ -1,0 +1,1 @@
+"""What is done to expression values once, before any method sees them."""

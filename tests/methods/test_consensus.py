@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import grnbridge as gb
+from grnbridge.core.dataset import Dataset
+from grnbridge.measures import regression
+from grnbridge.measures.correlation import pearson, standardise
+from validation.accuracy import geometric_mean, ratios, with_prior
+from validation.datasets import PEERS, panel_set
+
+
+@pytest.fixture(scope="module")
+def larger():
+    return gb.simulate(80, 100, model="structural", noise=1.0)
+
+
+@pytest.mark.parametrize("n_regulators", [1, 6, 30, 40])
+def test_ridge_coefficients_leave_each_target_out(wide, n_regulators):
+    unit = standardise(wide.to_numpy().T.copy())
+    expected = np.zeros((n_regulators, 40))
+    for target in range(40):
+        used = [gene for gene in range(n_regulators) if gene != target]
+        expected[used, target] = np.linalg.solve(
+            unit[used] @ unit[used].T + 0.2 * np.eye(len(used)), unit[used] @ unit[target]
+        )
+    data = replace(Dataset.unlabelled(unit), n_regulators=n_regulators)
+    np.testing.assert_allclose(regression.from_correlations(data, pearson(data), 0.2), expected, atol=1e-12)
+
+
+def test_the_default_gives_directed_signed_edges(sim):
+    network = gb.infer(sim.expression)
+    assert (network.method, len(network)) == ("consensus", 14 * 13)
+    assert network.edges["directed"].all()
+    true = network.edges.head(12).merge(sim.truth.edges, on=["source", "target"])
+    assert len(true) >= 4
+    assert (true["sign_x"] == true["sign_y"]).all()
+
+
+def test_one_regulator_still_ranks_its_targets(larger):
+    hub = larger.truth.edges["source"].mode()[0]
+    ours, correlation = (gb.infer(larger.expression, method, regulators=[hub]) for method in ("consensus", "relevance"))
+    assert ours.edges["target"][0] == correlation.edges["target"][0]
+    assert ours.edges["score"].is_unique
+
+
+def test_raw_counts_of_unequal_depth_do_nearly_as_well_as_the_clean_values():
+    sim = gb.simulate(80, 300, model="structural")
+    random = np.random.default_rng(0)
+    level = np.exp(0.4 * sim.expression / sim.expression.std() + random.normal(4, 1, 80))
+    counts = pd.DataFrame(random.poisson(level * random.lognormal(0, 0.6, (300, 1))), columns=level.columns)
+
+    def aupr(x, **options):
+        return gb.evaluate(gb.infer(x, **options), sim.truth, directed=False).aupr
+
+    assert gb.infer(counts).details["transform"] == "depth"
+    assert aupr(counts) > 0.9 * aupr(sim.expression) > aupr(counts, transform="none")
+    pd.testing.assert_frame_equal(gb.infer(counts * 0.37 + 5, top=50).edges, gb.infer(counts, top=50).edges)
+
+
+@pytest.mark.parametrize("method", ["consensus", "priorpc", "hill_climb"])
+def test_a_true_prior_gets_weight_and_a_shuffled_one_none(larger, method):
+    half = larger.truth.edges[["source", "target"]].iloc[::2]
+    helped, alone = gb.infer(larger.expression, method, prior=half), gb.infer(larger.expression, method)
+    assert helped.details["prior_weight"] >= 0.5
+    assert gb.evaluate(helped, larger.truth).aupr > gb.evaluate(alone, larger.truth).aupr
+    with pytest.warns(gb.DataWarning, match="no weight"):
+        misled = gb.infer(larger.expression, method, prior=half.assign(target=np.roll(half["target"], 7)))
+    pd.testing.assert_frame_equal(misled.edges.iloc[:, :5], alone.edges.iloc[:, :5])
+
+
+def test_each_edge_says_what_supports_it(larger):
+    alone = gb.infer(larger.expression).edges
+    (best, second), (weak, worst) = alone.head(2).to_numpy()[:, :2].tolist(), alone.tail(2).to_numpy()[:, :2].tolist()
+    sign = -alone["sign"].iloc[-1]
+    prior = gb.make_prior([(*best, 3.0), (*worst, 5.0 * sign)], "signed")
+    edges = gb.infer(larger.expression, prior=prior, prior_weight=0.5).edges.set_index(["source", "target"])
+    assert [edges.loc[tuple(pair), "support"] for pair in (best, second, worst, weak)] == [
+        "both",
+        "data",
+        "prior",
+        "neither",
+    ]
+    assert edges.loc[tuple(worst), "sign"] == sign
+
+
+def test_sources_combine_by_reliability():
+    chip, literature = [("a", "b"), ("a", "c")], gb.make_prior([("a", "b", 1.0), ("a", "c", 0.0)], "probability")
+    edges = gb.combine_priors([chip, literature], [0.2, 0.6]).edges
+    assert dict(zip(edges["target"], edges["belief"], strict=True)) == pytest.approx({"b": 0.84, "c": 0.3})
+
+
+def test_the_panel_beats_the_best_peers(shared_data):
+    sets = {name: panel_set(shared_data, name) for name in PEERS}
+    measured = ratios(sets)
+    assert geometric_mean(measured) >= 1.2
+    assert measured.min() >= 0.95
+
+
+@pytest.mark.filterwarnings("ignore:The data do not bear out")
+@pytest.mark.parametrize("name", ["knockouts", *PEERS])
+def test_a_real_prior_helps_and_a_shuffled_one_costs_little(shared_data, name):
+    data = panel_set(shared_data, "yeast" if name == "knockouts" else name)
+    evidence = data.gold.edges.iloc[:, :2].sample(frac=0.5, random_state=9)
+    if name == "knockouts":
+        evidence = gb.read_network(shared_data / "panel" / "yeast" / "knockout_evidence.tsv.gz").edges.iloc[:, :3]
+    row = with_prior(data, evidence, 0)
+    assert row["Both"] > max(row["Prior alone"], row["Data alone"])
+    assert row["Other pairs, after"] >= row["Other pairs, before"]
+    assert row["Shuffled prior"] > 0.95 * row["Data alone"]

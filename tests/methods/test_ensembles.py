@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+import grnbridge as gb
+from grnbridge.methods.table import METHODS
+from tests.naive import matrix_of
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_any_method_can_be_bagged(sim, method):
+    network = gb.infer(sim.expression, method, bootstraps=3)
+    assert network.edges["frequency"].between(1 / 3, 1).all()
+    assert gb.evaluate(network, sim.truth, directed=False).auroc > 0.7
+
+
+def test_subsampling_everything_is_one_pass(x):
+    whole, pooled = gb.infer(x, "ggm"), gb.infer(x, "ggm", bootstraps=2, subsample=1.0)
+    np.testing.assert_allclose(matrix_of(pooled, x.columns), matrix_of(whole, x.columns))
+
+
+def test_distance_measures_are_never_drawn_with_replacement(x):
+    assert gb.infer(x, "mpdc", bootstraps=2).options["subsample"] == 0.8
+    assert gb.infer(x, "ggm", bootstraps=2).options["subsample"] is None
+
+
+def test_aggregation_takes_the_mean_rank():
+    first = [("a", "b", 9.0), ("a", "c", 5.0), ("b", "c", 2.0)]
+    second = [("a", "c", 0.7), ("b", "c", 0.2)]
+    edges = gb.aggregate([first, second], [1, 3]).edges
+    assert edges["source"].str.cat(edges["target"]).tolist() == ["ac", "bc", "ab"]
+    np.testing.assert_allclose(edges["score"], np.array([2 + 9, 1 + 6, 3 + 3]) / 12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"measure": "pearson"}, {"measure": "spearman"}, {"measure": "dcor"}, {"measure": "pcor", "shrinkage": 0}],
+)
+def test_edge_p_values_hold_their_level_and_the_cut_finds_true_edges(options):
+    null = np.random.default_rng(0).normal(size=(150, 100))
+    p_values = gb.infer(null, "relevance", p_values=True, **options).edges["p_value"]
+    assert 0.003 < (p_values <= 0.01).mean() < 0.015
+    null[:, 1] += 3 * null[:, 0]
+    assert gb.infer(null, "relevance", fdr=0.01, **options).edges[["source", "target"]].to_numpy().tolist() == [
+        ["G1", "G2"]
+    ]
+
+
+def test_no_p_values_without_a_calibrated_test(x):
+    with pytest.raises(gb.InputError, match="calibrated"):
+        gb.infer(x, "ggm", fdr=0.05)
