@@ -1,4 +1,4 @@
-"""The error and the warning that grnbridge raises about a user's input."""
+"""The errors and the warning that grnbridge raises."""
 
 from collections.abc import Collection, Iterable, Sized
 from itertools import islice
@@ -7,6 +7,18 @@ from numbers import Integral, Real
 
 class InputError(ValueError):
     """The data or an option cannot be used; the message names the cause."""
+
+
+class NotEnoughMemory(InputError):
+    """The work would not fit in memory, and was not started."""
+
+
+class MissingDependency(InputError):
+    """An optional package, R or a GPU is needed, and is absent or unusable."""
+
+
+class ClusterError(InputError):
+    """A Dask scheduler or its workers cannot be reached."""
 
 
 class DataWarning(UserWarning):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.design import Design
 from grnbridge.core.names import name_order
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.memory import DENSE_CELLS
@@ -36,15 +37,19 @@ class Dataset:
     """A float64 array in either memory order, or a CSR matrix. It may be the user's own, and is never changed."""
     genes: pd.Index
     n_regulators: int
+    design: Design
     constant: tuple[str, ...] = ()
     steps: tuple[Callable[[np.ndarray], np.ndarray], ...] = ()
     """Per-gene transforms, applied to each block as it is taken."""
     device: str = "cpu"
     """Where matrix products over the genes are formed. The values themselves stay on the host."""
+    spent: int = 0
+    """The degrees of freedom that preparation has used up, such as one for each covariate."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
-        return cls(np.ascontiguousarray(values, float), pd.RangeIndex(len(values)), len(values))
+        samples = Design(pd.RangeIndex(values.shape[1]))
+        return cls(np.ascontiguousarray(values, float), pd.RangeIndex(len(values)), len(values), samples)
 
     @property
     def n_genes(self) -> int:
@@ -53,6 +58,11 @@ class Dataset:
     @property
     def n_samples(self) -> int:
         return self.values.shape[1]
+
+    @property
+    def n_effective(self) -> int:
+        """The sample size for a test: the residual degrees of freedom, and one for the mean."""
+        return self.n_samples - self.spent
 
     @property
     def stays_sparse(self) -> bool:
@@ -83,4 +93,4 @@ class Dataset:
         return replace(self, steps=(*self.steps, step))
 
     def resampled(self, samples: np.ndarray) -> "Dataset":
-        return replace(self, values=self.values[:, samples])
+        return replace(self, values=self.values[:, samples], design=self.design.take(samples))

@@ -2,35 +2,29 @@
 
 import warnings
 from collections.abc import Iterable
-from functools import lru_cache
 from os import PathLike
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
+from grnbridge.core.design import Design
 from grnbridge.core.names import as_names, make_unique, match_names, name_order
 from grnbridge.errors import DataWarning, InputError, check_choice, some
-from grnbridge.runtime.jit import summing_kernel
 
-MISSING_RULES = ("error", "drop_genes", "drop_samples", "mean")
-DUPLICATE_RULES = ("error", "mean", "sum", "first", "rename")
-_SMALL_FRAME = 2**18
+Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
+Duplicates = Literal["error", "mean", "sum", "first", "rename"]
 
 
-@summing_kernel
-def _sum_is_finite(cells: np.ndarray) -> bool:
-    total = 0.0
-    for k in range(len(cells)):
-        total += cells[k]
-    return np.isfinite(total)
+class Labelled(NamedTuple):
+    values: Any
+    """Genes x samples."""
+    genes: pd.Index
+    design: Design
 
 
 def _numbers(frame: pd.DataFrame) -> Any:
-    # Listing the columns' types takes longer than a small table's correlations.
-    if frame.size < _SMALL_FRAME and (values := frame.to_numpy()).dtype.kind in "fiub":
-        return values
     if frame.shape[1] and all(isinstance(t, pd.SparseDtype) and t.fill_value == 0 for t in frame.dtypes.array):
         return frame.sparse.to_coo()
     text = [k for k, dtype in enumerate(frame.dtypes.tolist()) if dtype.kind not in "fiub"]
@@ -45,13 +39,7 @@ def _numbers(frame: pd.DataFrame) -> Any:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-@lru_cache(4)
-def _numbered_genes(count: int) -> pd.Index:
-    return pd.Index([f"G{k + 1}" for k in range(count)])
-
-
-def unpack(x: Any) -> tuple[Any, pd.Index, Any]:
-    """Genes x samples values with their gene and sample labels."""
+def unpack(x: Any) -> Labelled:
     if isinstance(x, str | PathLike):
         raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
     genes = samples = None
@@ -72,19 +60,17 @@ def unpack(x: Any) -> tuple[Any, pd.Index, Any]:
     if values.ndim != 2:
         raise InputError(f"Expression must have two dimensions, samples x genes; got shape {values.shape}.")
     if genes is None or samples is None:
-        return values, _numbered_genes(values.shape[0]).view(), range(values.shape[1])
-    return values, as_names(genes, "gene"), samples
+        genes, samples = [f"G{k + 1}" for k in range(values.shape[0])], pd.RangeIndex(values.shape[1])
+    return Labelled(values, as_names(genes, "gene"), Design(samples))
 
 
-def _resolve_missing(values: Any, genes: pd.Index, samples: Any, rule: str) -> tuple[Any, pd.Index]:
+def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
+    values, genes, samples = given.values, given.genes, given.design.names
     dense = isinstance(values, np.ndarray)
     cells = values if dense else values.data
-    # A sum settles the usual case without a temporary.
-    if _sum_is_finite(cells.ravel("K")):
-        return values, genes
     finite = np.isfinite(cells)
     if finite.all():
-        return values, genes
+        return given
     if dense:
         rows, columns = np.nonzero(~finite)
     else:
@@ -99,11 +85,12 @@ def _resolve_missing(values: Any, genes: pd.Index, samples: Any, rule: str) -> t
         warnings.warn(
             f"Left out samples with missing values: {some(samples[k] for k in np.unique(columns))}.", DataWarning, 4
         )
-        return values[:, np.setdiff1d(np.arange(len(samples)), columns)], genes
+        kept = np.setdiff1d(np.arange(len(samples)), columns)
+        return Labelled(values[:, kept], genes, given.design.take(kept))
     if rule == "drop_genes":
         warnings.warn(f"Left out genes with missing values: {some(genes[np.unique(rows)])}.", DataWarning, 4)
         kept = np.setdiff1d(np.arange(len(genes)), rows)
-        return values[kept], genes[kept]
+        return Labelled(values[kept], genes[kept], given.design)
     values = values.copy()
     for gene in np.unique(rows):
         stored = values[gene] if dense else values.data[values.indptr[gene] : values.indptr[gene + 1]]
@@ -111,10 +98,10 @@ def _resolve_missing(values: Any, genes: pd.Index, samples: Any, rule: str) -> t
         seen = np.append(known, np.zeros(len(samples) - len(stored)))
         # The mean of equal values can round away from them, and the gene would no longer be constant.
         stored[~np.isfinite(stored)] = np.clip(seen.mean(), seen.min(), seen.max()) if len(seen) else 0
-    return values, genes
+    return given._replace(values=values)
 
 
-def _resolve_duplicates(values: Any, genes: pd.Index, rule: str) -> tuple[Any, pd.Index]:
+def _resolve_duplicates(values: Any, genes: pd.Index, rule: Duplicates) -> tuple[Any, pd.Index]:
     if genes.is_unique:
         return values, genes
     repeated = genes.duplicated()
@@ -147,8 +134,8 @@ def check_expression(
     x: Any,
     *,
     regulators: Iterable[object] | None = None,
-    missing: str = "error",
-    duplicates: str = "error",
+    missing: Missing = "error",
+    duplicates: Duplicates = "error",
     by_name: bool = True,
     device: str = "cpu",
 ) -> tuple[Dataset, pd.Index]:
@@ -156,10 +143,10 @@ def check_expression(
 
     With `by_name` the genes are put in name order, so that nothing after can depend on column order.
     """
-    check_choice("missing", missing, MISSING_RULES)
-    check_choice("duplicates", duplicates, DUPLICATE_RULES)
-    values, genes, samples = unpack(x)
-    values, genes = _resolve_duplicates(*_resolve_missing(values, genes, samples, missing), duplicates)
+    check_choice("missing", missing, get_args(Missing))
+    check_choice("duplicates", duplicates, get_args(Duplicates))
+    values, genes, design = _resolve_missing(unpack(x), missing)
+    values, genes = _resolve_duplicates(values, genes, duplicates)
     if not isinstance(values, np.ndarray):
         values = values.tocsr()
     if values.shape[1] < MIN_SAMPLES:
@@ -173,20 +160,14 @@ def check_expression(
     constant = tuple(genes.delete(order)) if len(order) < len(genes) else ()
     if constant:
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
-    # The names that an array gets are in order already.
-    sorts_names = by_name and not isinstance(samples, range)
-    if sorts_names:
-        order = order[name_order(genes[order] if constant else genes)]
+    if by_name:
+        order = order[name_order(genes[order])]
     n_regulators = len(order)
     if regulators is not None:
-        listed = match_names(regulators, genes, samples, "regulators")[order]
+        listed = match_names(regulators, genes, design.names, "regulators")[order]
         if not listed.any():
             raise InputError(f"Every regulator is constant: {some(constant)}.")
         order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
-    kept = genes
-    if constant or ((sorts_names or regulators is not None) and (order[1:] < order[:-1]).any()):
-        values, kept = values[order], genes[order]
-    data = Dataset(values, kept, n_regulators, constant, device=device)
-    if by_name and regulators is None:
-        data.__dict__["name_rank"] = np.arange(len(order))
-    return data, genes
+    if not np.array_equal(order, np.arange(len(genes))):
+        values = values[order]
+    return Dataset(values, genes[order], n_regulators, design, constant, device=device), genes
