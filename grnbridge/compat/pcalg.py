@@ -2,17 +2,27 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
-import pandas as pd
 
-from grnbridge.analysis.effects import local_effects
-from grnbridge.compat.binomial import rbinom
-from grnbridge.compat.graph import Graph, PcAlgo, as_graph, numbered
-from grnbridge.compat.stream import rnorm, runif, sample_positions, whole
-from grnbridge.compat.values import Fields, labelled, numbers, position, positions, square, unsupported
-from grnbridge.core.graphs import Pdag, equivalence_class
+from grnbridge.compat.docstrings import filled_with
+from grnbridge.compat.graph import Graph, PcAlgo, numbered
+from grnbridge.compat.pcalg_graphs import (
+    compareGraphs,
+    dag2cpdag,
+    ida,
+    idaFast,
+    randomDAG,
+    rmvDAG,
+    shd,
+    trueCov,
+    weights_of,
+    wgtMatrix,
+)
+from grnbridge.compat.stream import whole
+from grnbridge.compat.values import position, positions, square, unsupported
+from grnbridge.core.graphs import Pdag
 from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.measures.partial import given_set
 from grnbridge.measures.significance import two_sided
@@ -21,7 +31,6 @@ from grnbridge.methods.pc.independence import FunctionTest, IndependenceTest, Pa
 from grnbridge.methods.pc.orientation import by_separating_sets, by_vote
 from grnbridge.methods.pc.skeleton import Skeleton, prune
 from grnbridge.runtime.tasks import execution
-from grnbridge.simulation.data import structural_effects
 
 __all__ = [
     "Graph", "compareGraphs", "condIndFisherZ", "dag2cpdag", "gaussCItest", "ida", "idaFast", "pc", "pcorOrder",
@@ -29,27 +38,151 @@ __all__ = [
 ]  # fmt: skip
 _CUT = 0.9999999
 TestFunction = Callable[[int, int, list[int], Any], float]
+SkeletonMethod = Literal["stable", "original", "stable.fast"]
+_documented = filled_with(
+    positions="""
+    x, y : int
+        Positions of the two variables, from 1.
+    S : int, list of int or None
+        Positions of the variables to condition on.""",
+    correlations="""
+    C : matrix
+        Correlations. Unlike in R, a missing value that the test needs is an error.
+    n : int
+        The number of samples.""",
+    differences="""
+    Unlike in R, a covariance or a missing value in `C` is an error, a variable's exact copy does not
+    delete its edges, and all cores are used by default.""",
+    search="""
+    suffStat : dict or any
+        What `indepTest` needs; for `gaussCItest`, the correlations "C" and the number of samples "n".
+    indepTest : callable
+        `gaussCItest`, or your own `f(x, y, S, suffStat)`, which takes positions from 1 and returns a p-value.
+    alpha : float
+        An edge goes when a p-value reaches this level.
+    labels, p : list of str, int
+        The names of the variables, or their number.
+    m_max : int
+        The size of the largest conditioning set.
+    fixedGaps, fixedEdges : symmetric logical matrix, optional
+        Pairs that are never linked, and edges that are never tested.
+    NAdelete : bool
+        Whether a missing p-value removes the edge.
+    numCores : int, optional
+        The number of threads.
+    verbose : bool
+        Only False is supported.""",
+)
 
 
 def pcorOrder(i: int, j: int, k: Any, C: Any, cut_at: float = _CUT) -> float:
-    matrix = C if type(C) is np.ndarray else C.values if isinstance(C, pd.DataFrame) else np.asarray(C)
+    """The partial correlation of two variables given a set, as `pcalg::pcorOrder`.
+
+    Unlike in R, a missing correlation is an error and not 0.
+
+    Parameters
+    ----------
+    i, j : int
+        Positions of the two variables, from 1.
+    k : int, list of int or None
+        Positions of the variables to condition on.
+    C : matrix
+        Correlations.
+    cut_at : float
+        The result is clipped to this size.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> round(pcorOrder(1, 2, [3], C), 4)
+    -0.5625
+    """
+    matrix = np.asarray(C)
     size = len(matrix)
     r = given_set(matrix, position("i", i, size), position("j", j, size), positions("The set", k, size))
-    if r != r:
+    if math.isnan(r):
         raise InputError("C has missing values; leave constant genes out before computing it.")
     return min(max(r, -cut_at), cut_at)
 
 
+@_documented
 def zStat(x: int, y: int, S: Any, C: Any, n: int) -> float:
+    """Fisher's z statistic of a partial correlation, as `pcalg::zStat`.
+
+    Parameters
+    ----------
+    $positions
+    $correlations
+
+    Returns
+    -------
+    float
+        Standard normal under independence; 0 if there are too few samples.
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> round(zStat(1, 3, None, C, 103), 3)
+    6.931
+    """
     order = len(S) if hasattr(S, "__len__") else S is not None
     return math.sqrt(max(n - order - 3, 0)) * math.atanh(pcorOrder(x, y, S, C))
 
 
+@_documented
 def gaussCItest(x: int, y: int, S: Any, suffStat: Mapping[str, Any]) -> float:
+    """Test conditional independence by Fisher's z, as `pcalg::gaussCItest`.
+
+    Unlike in R, a missing correlation is an error and not a p-value of 1.
+
+    Parameters
+    ----------
+    $positions
+    suffStat : dict
+        The correlations "C" and the number of samples "n".
+
+    Returns
+    -------
+    float
+        The two-sided p-value; 1 if there are too few samples.
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> gaussCItest(1, 2, [], {"C": C, "n": 100})
+    1.0
+    """
     return math.erfc(abs(zStat(x, y, S, suffStat["C"], suffStat["n"])) / 2**0.5)
 
 
+@_documented
 def condIndFisherZ(x: int, y: int, S: Any, C: Any, n: int, cutoff: float, verbose: bool = False) -> bool:
+    """Decide conditional independence by Fisher's z, as `pcalg::condIndFisherZ`.
+
+    Parameters
+    ----------
+    $positions
+    $correlations
+    cutoff : float
+        A normal quantile, and not a significance level.
+    verbose : bool
+        Only False is supported.
+
+    Returns
+    -------
+    bool
+        True for independence: the size of z is at most `cutoff`.
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> condIndFisherZ(1, 2, [], C, 100, 1.96), condIndFisherZ(1, 2, [3], C, 100, 1.96)
+    (True, False)
+    """
     if verbose:
         raise unsupported("verbose", verbose)
     return abs(zStat(x, y, S, C, n)) <= cutoff
@@ -77,7 +210,7 @@ def _test(
 
     def p_value(x: int, y: int, given: list[int]) -> float:
         p = indepTest(x + 1, y + 1, [gene + 1 for gene in given], suffStat)
-        return float(na_delete) if p is None or p != p else p
+        return float(na_delete) if p is None or math.isnan(p) else p
 
     return FunctionTest(p_value, alpha), lambda least, _: -least
 
@@ -88,7 +221,7 @@ def _fit(
     alpha: float,
     labels: Any,
     p: Any,
-    method: str,
+    method: SkeletonMethod,
     m_max: float,
     gaps: Any,
     fixed: Any,
@@ -97,7 +230,7 @@ def _fit(
 ) -> tuple[PcAlgo, IndependenceTest]:
     if verbose:
         raise unsupported("verbose", verbose)
-    check_choice("method", method, ("stable", "original", "stable.fast"))
+    check_choice("method", method, get_args(SkeletonMethod))
     check_range("alpha", alpha)
     if (labels is None and p is None) or (labels is not None and p not in (None, len(labels))):
         raise InputError("Give labels or p; if both, they must agree.")
@@ -121,13 +254,14 @@ def _fit(
     return PcAlgo(Graph(weights, nodes), found, p_value, fast), test
 
 
+@_documented
 def skeleton(
     suffStat: Any,
     indepTest: TestFunction,
     alpha: float,
     labels: Sequence[str] | None = None,
     p: int | None = None,
-    method: str = "stable",
+    method: SkeletonMethod = "stable",
     m_max: float = math.inf,
     fixedGaps: Any = None,
     fixedEdges: Any = None,
@@ -135,19 +269,32 @@ def skeleton(
     numCores: int | None = None,
     verbose: bool = False,
 ) -> PcAlgo:
-    """All cores are used unless `numCores` is given."""
+    """The undirected graph of the PC algorithm, as `pcalg::skeleton`.
+
+    $differences
+
+    Parameters
+    ----------
+    $search
+    method : {"stable", "original", "stable.fast"}
+        With "original", the graph depends on the order of the variables.
+
+    Returns
+    -------
+    PcAlgo
+        With `graph`, `sepset`, `pMax`, `max_ord` and `n_edgetests`.
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> skeleton({"C": C, "n": 500}, gaussCItest, 0.01, p=3).graph
+    Graph with 3 nodes and 2 edges
+    """
     with execution(numCores and whole("numCores", numCores, 1)):
         return _fit(suffStat, indepTest, alpha, labels, p, method, m_max, fixedGaps, fixedEdges, NAdelete, verbose)[0]
 
 
-def _weights_of(pdag: Pdag) -> np.ndarray:
-    weights = np.zeros((len(pdag.marks),) * 2)
-    for gene, marks in enumerate(pdag.marks):
-        for other, mark in marks.items():
-            weights[gene, other] = mark
-    return weights
-
-
+@_documented
 def pc(
     suffStat: Any,
     indepTest: TestFunction,
@@ -158,15 +305,42 @@ def pc(
     fixedEdges: Any = None,
     NAdelete: bool = True,
     m_max: float = math.inf,
-    u2pd: str = "relaxed",
-    skel_method: str = "stable",
+    u2pd: Literal["relaxed"] = "relaxed",
+    skel_method: SkeletonMethod = "stable",
     conservative: bool = False,
     maj_rule: bool = False,
     solve_confl: bool = False,
     numCores: int | None = None,
     verbose: bool = False,
 ) -> PcAlgo:
-    """Read the result with `fit.graph.as_matrix()` (from x to) or `fit.as_amat()` (to x from)."""
+    """The partly directed graph of the PC algorithm, as `pcalg::pc`.
+
+    $differences
+
+    Parameters
+    ----------
+    $search
+    u2pd : {"relaxed"}
+        R's "rand" and "retry" are not supported.
+    skel_method : {"stable", "original", "stable.fast"}
+        The `method` of `skeleton`.
+    conservative, maj_rule : bool
+        Decide each collider by all of its separating sets, or by their majority, and not by the first one found.
+    solve_confl : bool
+        Mark opposing arrows with 2 in both cells; otherwise the later arrow wins.
+
+    Returns
+    -------
+    PcAlgo
+        As from `skeleton`. Read it with `fit.graph.as_matrix()` (from x to) or `fit.as_amat()` (to x from).
+
+    Examples
+    --------
+    >>> C = [[1, 0, 0.6], [0, 1, 0.6], [0.6, 0.6, 1]]
+    >>> fit = pc({"C": C, "n": 500}, gaussCItest, 0.01, labels=["a", "b", "c"])
+    >>> fit.graph.as_matrix()["c"].to_dict()
+    {'a': 1.0, 'b': 1.0, 'c': 0.0}
+    """
     if u2pd != "relaxed":
         raise unsupported("u2pd", u2pd)
     if conservative and maj_rule:
@@ -183,125 +357,5 @@ def pc(
         else:
             verdict = by_separating_sets(found.separating_sets(1))
         pdag.orient(verdict)
-    fit.graph.weights = _weights_of(pdag)
+    fit.graph.weights = weights_of(pdag)
     return fit
-
-
-def randomDAG(n: int, prob: float, lB: float = 0.1, uB: float = 1, V: Sequence[str] | None = None) -> Graph:
-    size = whole("n", n, 2)
-    if V is not None and len(V) != size:
-        raise InputError(f"V must name the {size} nodes.")
-    weights = np.zeros((size, size))
-    for gene in range(size - 1):
-        later = size - 1 - gene
-        if count := int(rbinom(1, later, prob)[0]):
-            children = sample_positions(1, later, count)[0] if later > 1 else 0
-            weights[gene, gene + 1 + children] = runif(count, lB, uB) if later > 1 else runif(1, lB, uB)[0]
-    return Graph(weights, numbered(size) if V is None else list(map(str, V)))
-
-
-def rmvDAG(
-    n: int,
-    dag: Graph,
-    errDist: str = "normal",
-    mix: float = 0.1,
-    errMat: Any = None,
-    back_compatible: bool = False,
-    use_node_names: bool = True,
-) -> Any:
-    for name, value, supported in (
-        ("errDist", errDist, "normal"),
-        ("mix", mix, 0.1),
-        ("back_compatible", back_compatible, False),
-    ):
-        if value != supported:
-            raise unsupported(name, value)
-    graph, rows = as_graph(dag), whole("n", n, 1)
-    size = len(graph.nodes)
-    if np.tril(graph.weights).any():
-        raise InputError("The nodes of dag must be in topological order.")
-    noise = rnorm(rows * size).reshape(size, rows).T if errMat is None else numbers(errMat, "errMat")
-    if noise.shape != (rows, size):
-        raise InputError(f"errMat must be {rows} x {size}.")
-    data = noise @ structural_effects(graph.weights)
-    return pd.DataFrame(data, columns=graph.index, copy=False) if use_node_names else data
-
-
-def trueCov(dag: Graph, back_compatible: bool = False) -> pd.DataFrame:
-    if back_compatible:
-        raise unsupported("back_compatible", back_compatible)
-    graph = as_graph(dag)
-    effects = structural_effects(graph.weights)
-    return pd.DataFrame(effects.T @ effects, graph.index, graph.index, copy=False)
-
-
-def wgtMatrix(g: Graph, transpose: bool = True) -> pd.DataFrame:
-    return as_graph(g).as_amat() if transpose else as_graph(g).as_matrix()
-
-
-def dag2cpdag(g: Any) -> Any:
-    """A graph for a graph, and a logical matrix (from x to) for a matrix."""
-    graph = as_graph(g)
-    source, target = np.nonzero(graph.weights)
-    weights = _weights_of(equivalence_class(len(graph.nodes), set(zip(source.tolist(), target.tolist(), strict=True))))
-    return Graph(weights, graph.nodes) if isinstance(g, Graph) else labelled(weights != 0, g)
-
-
-def _arrows(first: Any, second: Any) -> tuple[np.ndarray, np.ndarray]:
-    a, b = as_graph(first).weights != 0, as_graph(second).weights != 0
-    if a.shape != b.shape:
-        raise InputError(f"The graphs must have the same nodes; they have {len(a)} and {len(b)}.")
-    return a, b
-
-
-def shd(g1: Any, g2: Any) -> int:
-    """As in R, nodes are matched by position; `grnbridge.shd` matches names."""
-    differs = np.not_equal(*_arrows(g1, g2))
-    return int(np.count_nonzero(differs | differs.T)) // 2
-
-
-def compareGraphs(gl: Any, gt: Any) -> Fields:
-    found, true = (arrows | arrows.T for arrows in _arrows(gl, gt))
-    hits, n_found, n_true = (int(np.count_nonzero(linked)) for linked in (found & true, found, true))
-    gaps = len(true) * (len(true) - 1) - n_true
-    return Fields(
-        tpr=hits / n_true if n_true else 0.0,
-        fpr=(n_found - hits) / gaps if gaps else 1.0,
-        tdr=hits / n_found if n_found else 1.0,
-    )
-
-
-def idaFast(x_pos: int, y_pos_set: Any, mcov: Any, graphEst: Graph) -> np.ndarray:
-    covariance, arrows = square(mcov, "mcov"), as_graph(graphEst).weights != 0
-    if covariance.shape != arrows.shape:
-        raise InputError("mcov and graphEst must have the same variables.")
-    return local_effects(
-        covariance, arrows, position("x_pos", x_pos, len(arrows)), positions("y_pos", y_pos_set, len(arrows))
-    )
-
-
-def ida(
-    x_pos: int,
-    y_pos: int,
-    mcov: Any,
-    graphEst: Graph,
-    method: str = "local",
-    y_notparent: bool = False,
-    verbose: bool = False,
-    all_dags: None = None,
-    type: str = "cpdag",
-) -> np.ndarray:
-    given = {
-        "method": method != "local",
-        "y_notparent": y_notparent,
-        "verbose": verbose,
-        "all_dags": all_dags is not None,
-        "type": type != "cpdag",
-    }
-    for name in filter(given.get, given):
-        raise unsupported(name, locals()[name])
-    if np.ndim(x_pos) or np.ndim(y_pos):
-        raise InputError("x_pos and y_pos must be single positions; idaFast takes several outcomes.")
-    effects, weights = idaFast(x_pos, y_pos, mcov, graphEst)[0], as_graph(graphEst).weights
-    cause, outcome = int(x_pos) - 1, int(y_pos) - 1
-    return effects[:1] if weights[outcome, cause] and not weights[cause, outcome] else effects
