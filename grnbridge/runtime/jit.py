@@ -6,13 +6,15 @@ from typing import Any
 
 import numba
 
+from grnbridge.runtime.kernel_cache import KernelCache
+
 
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use, release the GIL, and keep the machine code on disk."""
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # Numba turns to the user's cache folder when the package is read-only, and raises if that is too.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = KernelCache(compiled)
     # Pickled by name like a plain function, a kernel hashes the same in every process and finds its cache there.
     compiled.__reduce_ex__ = lambda protocol: function.__qualname__
     return compiled
