@@ -4,5 +4,5 @@ from validation.speed import measures, methods
 
 
 def test_every_measure_and_method_has_a_peer():
-    assert {MEASURES[name] for name in measures.COMPARISONS} == set(MEASURES.values())
+    assert {MEASURES[name].tiles for name in measures.COMPARISONS} == {each.tiles for each in MEASURES.values()}
     assert set(methods.COMPARISONS) == set(METHODS)

@@ -1,12 +1,18 @@
 """Pearson's and Spearman's correlation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from operator import iadd
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.measures.fisher import fisher_test
+from grnbridge.measures.measure import EdgePValues, Measure
+from grnbridge.measures.projection import project_out
+from grnbridge.measures.significance import correlation_p
+from grnbridge.measures.statistic import Statistic, by_tiles
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.gpu import device_of
 from grnbridge.runtime.jit import kernel, summing_kernel
@@ -106,3 +112,35 @@ def pearson(data: Dataset) -> Tiles:
 
 def spearman(data: Dataset) -> Tiles:
     return pearson(data.mapped(mid_ranks))
+
+
+def linear_residuals(values: np.ndarray, given: np.ndarray) -> np.ndarray:
+    return np.array(project_out(list(standardise(values)), list(standardise(given))))
+
+
+def _linear_pair(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
+    return by_tiles(pearson, linear_residuals(x, given), linear_residuals(y, given))
+
+
+def _rank_pair(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
+    return _linear_pair(mid_ranks(x), mid_ranks(y), mid_ranks(given))
+
+
+def _edge_test(data: Dataset) -> EdgePValues:
+    return lambda edges: correlation_p(edges.score, data.n_effective, 0)
+
+
+PEARSON = Measure(
+    pearson,
+    help="Pearson's correlation, which finds linear dependence.",
+    signed=True,
+    on_gpu=True,
+    edge_test=_edge_test,
+    pair=_linear_pair,
+    conditional=True,
+    tests={"fisher_z": fisher_test},
+    default_test="fisher_z",
+)
+SPEARMAN = replace(
+    PEARSON, tiles=spearman, help="Spearman's rank correlation, which finds monotone dependence.", pair=_rank_pair
+)

@@ -4,14 +4,20 @@ With a_ij = |x_i - x_j| and b_ij = |y_i - y_j|, only the sum of a_ij b_ij needs 
 follows from each gene's row sums (Huo and Szekely 2016).
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.edges import Edges
+from grnbridge.measures.distance_matrices import distance_statistic
+from grnbridge.measures.measure import EdgePValues, Measure, PairMeasure
 from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.significance import dcor_chi2_p, dcor_t
+from grnbridge.measures.statistic import Statistic, one_by_one, single_columns
+from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, to_matrix
 from grnbridge.runtime import gpu
 from grnbridge.runtime.jit import inlined, kernel, uncompiled
 from grnbridge.runtime.lanes import WIDTH, aligned, load, maximum, splat, store
@@ -292,3 +298,51 @@ def vector_products(x: np.ndarray, y: np.ndarray, unbiased: bool) -> tuple[float
     first, second = describe(x[None], unbiased), describe(y[None], unbiased)
     a, b = (genes[6].item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
     return cosine_tile(first, second, False, unbiased=unbiased).item() * a * b, a * a, b * b
+
+
+def _dcov_pair(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
+    if single_columns(x, y):
+        return one_by_one(lambda moved: max(vector_products(x[0], moved[0], unbiased=False)[0], 0) ** 0.5, y)
+    return distance_statistic(x, y, given, unbiased=False, normalised=False, root=True)
+
+
+def _t_test(estimate: float, n_samples: int, _: int) -> tuple[float, float]:
+    statistic, _freedom, p_value = dcor_t(estimate, n_samples)
+    return statistic, p_value
+
+
+def _chi2_test(estimate: float, n_samples: int, _: int) -> tuple[float, float]:
+    return n_samples * estimate + 1, float(dcor_chi2_p(estimate, n_samples))
+
+
+def _bcdcor_edge_test(data: Dataset) -> EdgePValues:
+    return lambda edges: dcor_chi2_p(edges.score, data.n_effective)
+
+
+def _dcor_edge_test(data: Dataset) -> EdgePValues:
+    def p_values(edges: Edges) -> np.ndarray:
+        unbiased = to_matrix(bcdcor(data), data.n_regulators)
+        return dcor_chi2_p(unbiased[edges.source, edges.target], data.n_effective)
+
+    return p_values
+
+
+BCDCOR = Measure(
+    bcdcor,
+    help="The bias-corrected squared distance correlation, which is 0 on average under independence.",
+    hurt_by_repeats=True,
+    on_gpu=True,
+    edge_test=_bcdcor_edge_test,
+    pair=partial(distance_statistic, unbiased=True),
+    multivariate=True,
+    tests={"dcor_t": _t_test, "dcor_chi2": _chi2_test},
+)
+DCOR = replace(
+    BCDCOR,
+    tiles=dcor,
+    help="Distance correlation, which finds dependence of any shape.",
+    edge_test=_dcor_edge_test,
+    pair=partial(distance_statistic, unbiased=False, root=True),
+    tested_as=BCDCOR,
+)
+DCOV = PairMeasure(help="Distance covariance.", pair=_dcov_pair, multivariate=True)

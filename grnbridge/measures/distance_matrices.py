@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from grnbridge.measures.correlation import standardise
+from grnbridge.measures.projection import project_out
+from grnbridge.measures.statistic import Statistic
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.portable import gather
@@ -56,28 +57,6 @@ def cosine(a: np.ndarray, b: np.ndarray) -> float:
     return float(min(max(np.vdot(a, b) / norms, -1), 1)) if norms else 0.0
 
 
-def project_out(vectors: list[np.ndarray], given: list[np.ndarray]) -> list[np.ndarray]:
-    """What is left of each array outside the span of `given`; 0 if that is only rounding."""
-    basis: list[np.ndarray] = []
-
-    def remainder(vector: np.ndarray) -> np.ndarray:
-        rest = vector
-        # A second pass removes what rounding left of the first.
-        for unit in basis * min(len(basis), 2):
-            rest = rest - np.vdot(rest, unit) * unit
-        return rest if np.vdot(rest, rest) > 1e-22 * np.vdot(vector, vector) else np.zeros_like(vector)
-
-    for vector in given:
-        rest = remainder(vector)
-        if norm := np.sqrt(np.vdot(rest, rest)):
-            basis.append(rest / norm)
-    return [remainder(vector) for vector in vectors]
-
-
-def linear_residuals(values: np.ndarray, given: np.ndarray) -> np.ndarray:
-    return np.array(project_out(list(standardise(values)), list(standardise(given))))
-
-
 @summing_kernel
 def _permuted_products(fixed: np.ndarray, moved: np.ndarray, permutations: np.ndarray) -> np.ndarray:
     products = np.empty(len(permutations))
@@ -98,3 +77,28 @@ def permuted_products(fixed: np.ndarray, moved: np.ndarray, permutations: np.nda
     parts = spans(0, len(orders), 2**24 // fixed.size)
     tasks = [partial(_permuted_products, fixed, moved, orders[part]) for part in parts]
     return np.concatenate([np.zeros(0), *gather(tasks, "Permuting", quick=len(parts) < 2)])
+
+
+def distance_statistic(
+    x: np.ndarray,
+    y: np.ndarray,
+    given: np.ndarray,
+    *,
+    unbiased: bool,
+    normalised: bool = True,
+    joint: bool = False,
+    root: bool = False,
+) -> Statistic:
+    """The product of x's and y's centred distances, less what `given` explains: row by row, or as one if `joint`."""
+    groups = [given] if joint and len(given) else [row[None] for row in given]
+    a, b, *others = (centre(distances(part), unbiased) for part in (x, y, *groups))
+    a, b = project_out([a, b], others)
+    n = len(a)
+    scale = np.linalg.norm(a) * np.linalg.norm(b) if normalised else n * (n - 3 * unbiased)
+
+    def values(orders: np.ndarray | None) -> np.ndarray:
+        products = np.array([np.vdot(a, b)]) if orders is None else permuted_products(a, b, orders)
+        scaled = products / scale if scale else np.zeros(len(products))
+        return np.sqrt(np.maximum(scaled, 0)) if root else scaled
+
+    return values

@@ -5,20 +5,26 @@ into a 2 x 2 table by whether they lie within each.
 """
 
 from functools import partial
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.errors import check_choice
+from grnbridge.core.options import About
+from grnbridge.measures.distance_matrices import distances as euclidean
 from grnbridge.measures.information import c_log_c
+from grnbridge.measures.measure import Measure
 from grnbridge.measures.rank_tree import LATER_COUNTS, clear, count_at, new_tree, tree_depth
+from grnbridge.measures.statistic import Statistic
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, load, maximum, splat, store, where_greater
 from grnbridge.runtime.linalg import EPSILON
+from grnbridge.runtime.portable import gather
 from grnbridge.runtime.tasks import run_all, spans
 
-STATISTICS = ("sum_chisq", "sum_lr", "max_chisq", "max_lr")
+Summary = Literal["sum_chisq", "sum_lr", "max_chisq", "max_lr"]
+STATISTICS = get_args(Summary)
 # The maximum chi-square skips tables whose smallest expected count is not above this.
 _LEAST_EXPECTED = 2.0
 _OWN_AND_LATER = LATER_COUNTS + np.eye(WIDTH, dtype=np.int32)
@@ -183,8 +189,13 @@ def sort_genes(values: np.ndarray) -> Prepared:
     return np.take_along_axis(values, order, axis=1), order.astype(np.uint32), places, tie_tolerance(values)
 
 
-def hhg(data: Dataset, *, statistic: str = "sum_chisq") -> Tiles:
-    check_choice("statistic", statistic, STATISTICS)
+def hhg(
+    data: Dataset,
+    *,
+    statistic: Annotated[
+        Summary, About("The sum or the maximum, over all tables, of Pearson's chi-square or the likelihood ratio.")
+    ] = "sum_chisq",
+) -> Tiles:
     fill = partial(_tile, statistic=statistic)
     return Tiles(data.n_genes, prepared(data, sort_genes), fill, 5e-9 * data.n_samples**2, largest_tile(data))
 
@@ -206,3 +217,27 @@ def permuted_statistics(orders: np.ndarray, x: np.ndarray, y: np.ndarray, permut
         ys = y[permutations[:, centre, None], permutations]
         _add_centres(orders[centre, None], x[centre, None], np.ascontiguousarray(ys), False, terms, totals)
     return totals[0]
+
+
+def _pair(x: np.ndarray, y: np.ndarray, given: np.ndarray, *, statistic: Summary) -> Statistic:
+    (order, x_within), (_, y_within) = (
+        rank_distances(euclidean(part), float(np.linalg.norm(tie_tolerance(part)))) for part in (x, y)
+    )
+
+    def values(orders: np.ndarray | None) -> np.ndarray:
+        orders = np.arange(x.shape[1])[None] if orders is None else orders
+        parts = spans(0, len(orders), 2**24 // x_within.size)
+        tasks = [partial(permuted_statistics, order, x_within, y_within, orders[part]) for part in parts]
+        return np.concatenate(list(gather(tasks, "Permuting")))[:, STATISTICS.index(statistic)]
+
+    return values
+
+
+HHG = Measure(
+    hhg,
+    help="The statistic of Heller, Heller and Gorfine, from the ranks of the distances between samples.",
+    unit_diagonal=False,
+    hurt_by_repeats=True,
+    pair=_pair,
+    multivariate=True,
+)

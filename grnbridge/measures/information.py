@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Annotated, Literal
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.errors import InputError, check_choice, check_count
-from grnbridge.measures.correlation import gram_tile, mid_ranks, pearson
+from grnbridge.core.options import About
+from grnbridge.errors import InputError
+from grnbridge.measures.correlation import gram_tile, linear_residuals, mid_ranks, pearson
+from grnbridge.measures.measure import Measure
+from grnbridge.measures.statistic import Statistic, one_by_one
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, sliced
 from grnbridge.runtime.jit import kernel
 
-ESTIMATORS = ("equal_frequency", "equal_width", "gaussian")
+Estimator = Literal["equal_frequency", "equal_width", "gaussian"]
 MAX_BINS = 1024
 # Identical genes would have infinite Gaussian information. minet caps at the same place.
 _LARGEST_R2 = 0.999999
@@ -28,7 +32,6 @@ def _gaussian_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarra
 def bin_count(bins: int | None, n_samples: int) -> int:
     if bins is None:
         return max(2, round(n_samples ** (1 / 3)))
-    check_count("bins", bins, 2)
     if bins > min(n_samples, MAX_BINS):
         raise InputError(f"bins must be at most {MAX_BINS:,} and at most the {n_samples:,} samples; got {bins:,}.")
     return bins
@@ -154,9 +157,14 @@ def shrunk_tiles(labels: np.ndarray, bins: int) -> Tiles:
 
 
 def mi(
-    data: Dataset, *, estimator: str = "equal_frequency", bins: int | None = None, miller_madow: bool = True
+    data: Dataset,
+    *,
+    estimator: Annotated[
+        Estimator, About("How to bin the values; gaussian takes the correlation instead.")
+    ] = "equal_frequency",
+    bins: Annotated[int | None, About("Bins per gene; by default the cube root of the samples.", low=2)] = None,
+    miller_madow: Annotated[bool, About("Correct the bias of the binned estimate.")] = True,
 ) -> Tiles:
-    check_choice("estimator", estimator, ESTIMATORS)
     if estimator == "gaussian":
         tiles = pearson(data)
         tiles.fill = _gaussian_tile
@@ -177,3 +185,34 @@ def binned_conditional(x: np.ndarray, y: np.ndarray, given: np.ndarray, miller_m
         return int(terms[np.bincount(cell)].sum())
 
     return max(total(x, y, given) + total(given) - total(x, given) - total(y, given), 0) * unit / x.shape[1]
+
+
+def _gaussian_pair(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
+    from scipy.linalg import orth, svdvals
+
+    left, right = (orth(linear_residuals(part, given).T).T for part in (x, y))
+    return one_by_one(lambda moved: gaussian_information(svdvals(left @ moved.T)).sum(), right)
+
+
+def _pair(
+    x: np.ndarray, y: np.ndarray, given: np.ndarray, *, estimator: Estimator, bins: int | None, miller_madow: bool
+) -> Statistic:
+    if estimator == "gaussian":
+        return _gaussian_pair(x, y, given)
+    count = bin_count(bins, x.shape[1])
+    x, y, given = (discretise(part, estimator, count) for part in (x, y, given))
+    binned = one_by_one(lambda moved: binned_conditional(x, moved, given, miller_madow), y)
+
+    def values(orders: np.ndarray | None) -> np.ndarray:
+        if orders is not None and len(given):
+            raise InputError(
+                "Permuting y is no test of conditional independence for binned mi; use pdcor, mpdc or pcor."
+            )
+        return binned(orders)
+
+    return values
+
+
+MI = Measure(
+    mi, help="Mutual information in nats.", unit_diagonal=False, pair=_pair, conditional=True, multivariate=True
+)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.measures.measure import Measure
 from grnbridge.measures.rank_tree import SIGN_COUNTS, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import kernel
@@ -58,3 +59,6 @@ def _tau_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
 
 def kendall(data: Dataset) -> Tiles:
     return Tiles(data.n_genes, prepared(data, dense_ranks), _tau_tile, 7e-9 * data.n_samples, largest_tile(data))
+
+
+KENDALL = Measure(kendall, help="Kendall's tau-b, the balance of concordant and discordant samples.", signed=True)

@@ -5,20 +5,22 @@ Entropy terms are looked up by count, and the programme advances eight bin count
 """
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.errors import InputError, check_choice, check_range
+from grnbridge.core.options import About
+from grnbridge.errors import InputError
 from grnbridge.measures.information import c_log_c
 from grnbridge.measures.kendall import dense_ranks
+from grnbridge.measures.measure import Measure
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, load, maximum, splat, store
 
-STATISTICS = ("mic", "mas", "mev", "mcn", "tic", "gmic")
-ESTIMATORS = ("approx", "e")
+Summary = Literal["mic", "mas", "mev", "mcn", "tic", "gmic"]
+STATISTICS = get_args(Summary)
 
 
 class Grid(NamedTuple):
@@ -206,14 +208,20 @@ def grid_tiles(data: Dataset, grid: Grid, index: int | slice) -> Tiles:
 
 
 def mic(
-    data: Dataset, *, statistic: str = "mic", estimator: str = "approx", exponent: float = 0.6, clumps: float = 15
+    data: Dataset,
+    *,
+    statistic: Annotated[Summary, About("Which summary of the grids' scores to give.")] = "mic",
+    estimator: Annotated[Literal["approx", "e"], About("The original estimate of 2011, or MICe of 2016.")] = "approx",
+    exponent: Annotated[float, About("A grid has at most samples ** exponent cells.", 0.01, 1)] = 0.6,
+    clumps: Annotated[float, About("The most clumps per bin that the search considers.", 0.01, 1e6)] = 15,
 ) -> Tiles:
-    check_choice("statistic", statistic, STATISTICS)
-    check_choice("estimator", estimator, ESTIMATORS)
-    check_range("exponent", exponent, 0.01, 1)
-    check_range("clumps", clumps, 0.01, 1e6)
     # In floating point 32 ** 0.6 falls just short of 8.
     bound = max(data.n_samples**exponent + 1e-9, 4.0)
     if bound > 4096:
         raise InputError(f"MIC allows grids of 4,096 cells, and this needs {bound:,.0f}: lower exponent.")
     return grid_tiles(data, Grid(bound, float(clumps), estimator == "e"), STATISTICS.index(statistic))
+
+
+MIC = Measure(
+    mic, help="The maximal information coefficient, or one of its relatives.", unit_diagonal=False, hurt_by_repeats=True
+)

@@ -2,20 +2,27 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.options import About
 from grnbridge.errors import check_range
-from grnbridge.measures.correlation import gram_tile, pearson
+from grnbridge.measures.correlation import PEARSON, gram_tile, pearson
 from grnbridge.measures.low_rank import projected, ridge_root, sample_products
+from grnbridge.measures.measure import EdgePValues
+from grnbridge.measures.significance import correlation_p
 from grnbridge.measures.tiles import Prepared, Tiles, from_matrix, require_matrix, to_matrix
 from grnbridge.runtime.gpu import device_of
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.linalg import EPSILON, invert_in_place, multiply, pseudo_inverse
 from grnbridge.runtime.tasks import interruptible, spans
 
-Shrinkage = float | str
+Shrinkage = Annotated[
+    float | Literal["auto"],
+    About('How far to pull the genes\' similarities towards 0 before conditioning; "auto" estimates it.', 0, 1),
+]
 
 
 def check_shrinkage(shrinkage: Shrinkage) -> None:
@@ -155,9 +162,20 @@ def correlation_intensity(tiles: Tiles, correlation: np.ndarray, shrinkage: Shri
 
 
 def pcor(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
-    check_shrinkage(shrinkage)
     if data.n_genes > data.n_samples:
         return _wide(data, shrinkage)
     tiles = pearson(data)
     correlation = to_matrix(tiles, resident=True)
     return partial_tiles(correlation, correlation_intensity(tiles, correlation, shrinkage))
+
+
+def _edge_test(data: Dataset, *, shrinkage: Shrinkage = "auto") -> EdgePValues | None:
+    """Only the plain partial correlation has a known distribution."""
+    if shrinkage != 0 or data.n_effective <= data.n_genes:
+        return None
+    return lambda edges: correlation_p(edges.score, data.n_effective, data.n_genes - 2)
+
+
+PCOR = replace(
+    PEARSON, tiles=pcor, help="Partial correlation given all other genes.", full_order=True, edge_test=_edge_test
+)

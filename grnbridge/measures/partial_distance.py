@@ -1,13 +1,18 @@
 """Distance correlation given all other genes: mpdc, and two readings of Szekely and Rizzo's pdcor."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.errors import InputError
 from grnbridge.measures.correlation import standardise
 from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
-from grnbridge.measures.partial import Shrinkage, check_shrinkage, first_order, partial_tiles
+from grnbridge.measures.distance_matrices import distance_statistic
+from grnbridge.measures.measure import Measure, PairMeasure
+from grnbridge.measures.partial import Shrinkage, first_order, partial_tiles
+from grnbridge.measures.statistic import Statistic
 from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, to_matrix
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
@@ -29,7 +34,6 @@ def distance_intensity(similarity: np.ndarray, n_samples: int, shrinkage: Shrink
 
 
 def _by_inverse(data: Dataset, shrinkage: Shrinkage, unbiased: bool) -> Tiles:
-    check_shrinkage(shrinkage)
     cosines = to_matrix(distance_tiles(data, unbiased=unbiased), resident=True)
     return partial_tiles(cosines, distance_intensity(cosines, data.n_samples, shrinkage))
 
@@ -97,3 +101,44 @@ def pdcor_joint(data: Dataset) -> Tiles:
     fill = partial(_joint_tile, squares=squareform(squares))
     described = prepared(data.mapped(standardise), lambda unit: (unit, *describe(unit, unbiased=True)))
     return Tiles(data.n_genes, described, fill, 2e-5 + 6e-10 * n * n, largest_tile(data))
+
+
+def _given_one(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
+    """The two readings of pdcor agree only for one column."""
+    if len(given) > 1:
+        raise InputError(
+            'Given several columns, choose "pdcor_joint" (their joint distance, as in energy::pdcor) or '
+            '"pdcor_inverse" (each by itself, as in the full-order pdcor network).'
+        )
+    return distance_statistic(x, y, given, unbiased=True)
+
+
+_given_the_rest = partial(Measure, full_order=True, hurt_by_repeats=True, conditional=True, multivariate=True)
+MPDC = _given_the_rest(
+    mpdc,
+    help="Multivariate partial distance correlation, which inverts the matrix of squared distance correlations.",
+    on_gpu=True,
+    pair=partial(distance_statistic, unbiased=False),
+)
+PDCOR_INVERSE = _given_the_rest(
+    pdcor_inverse,
+    help="Partial distance correlation given each other gene by itself.",
+    on_gpu=True,
+    pair=partial(distance_statistic, unbiased=True),
+)
+PDCOR = replace(
+    PDCOR_INVERSE,
+    help="Partial distance correlation: pdcor_inverse for all pairs, and given at most one column for one pair.",
+    pair=_given_one,
+)
+PDCOR_JOINT = _given_the_rest(
+    pdcor_joint,
+    help="Partial distance correlation given the joint distance over all other genes.",
+    pair=partial(distance_statistic, unbiased=True, joint=True),
+)
+PDCOV = PairMeasure(
+    help="Partial distance covariance given the joint distance over the conditioning set.",
+    pair=partial(distance_statistic, unbiased=True, normalised=False, joint=True),
+    conditional=True,
+    multivariate=True,
+)

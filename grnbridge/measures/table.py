@@ -1,50 +1,84 @@
-"""The table of measures, which the API, the command line, the cross-check and the benchmark all read."""
+"""The table of measures, which the API, the command line, the help and the cross-check all read."""
 
 import inspect
+import textwrap
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from typing import Annotated, Any, Literal, TypeVar
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.options import Option, indented, rows_of, settle
 from grnbridge.errors import InputError, check_choice, some
-from grnbridge.io.objects import check_expression
 from grnbridge.measures import correlation, distance, hhg, information, kendall, mic, partial, partial_distance
-from grnbridge.measures.tiles import Tiles, require_matrix, to_matrix
-from grnbridge.runtime import gpu
-from grnbridge.runtime.tasks import execution
+from grnbridge.measures.measure import Measure, PairMeasure
+from grnbridge.measures.tiles import Tiles
+
+MeasureName = (
+    Annotated[Literal["pearson"], correlation.PEARSON]
+    | Annotated[Literal["spearman"], correlation.SPEARMAN]
+    | Annotated[Literal["kendall"], kendall.KENDALL]
+    | Annotated[Literal["mi"], information.MI]
+    | Annotated[Literal["hhg"], hhg.HHG]
+    | Annotated[Literal["mic"], mic.MIC]
+    | Annotated[Literal["dcor"], distance.DCOR]
+    | Annotated[Literal["bcdcor"], distance.BCDCOR]
+    | Annotated[Literal["pcor"], partial.PCOR]
+    | Annotated[Literal["pdcor"], partial_distance.PDCOR]
+    | Annotated[Literal["pdcor_inverse"], partial_distance.PDCOR_INVERSE]
+    | Annotated[Literal["pdcor_joint"], partial_distance.PDCOR_JOINT]
+    | Annotated[Literal["mpdc"], partial_distance.MPDC]
+)
+PairMeasureName = (
+    MeasureName | Annotated[Literal["dcov"], distance.DCOV] | Annotated[Literal["pdcov"], partial_distance.PDCOV]
+)
+MEASURES: dict[str, Measure] = rows_of(MeasureName)
+PAIR_MEASURES: dict[str, PairMeasure] = rows_of(PairMeasureName)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class Measure:
-    tiles: Callable[..., Tiles]
-    signed: bool = False
-    """Negative values mean repression and rank by size. Otherwise only large values mean dependence."""
-    unit_diagonal: bool = True
-    hurt_by_repeats: bool = False
-    """Repeated samples would bias it, so resampling must not replace."""
-    on_gpu: bool = False
+def find_measure(name: str) -> Measure:
+    check_choice("measure", name, MEASURES)
+    return MEASURES[name]
 
 
-MEASURES = {
-    "pearson": Measure(correlation.pearson, signed=True, on_gpu=True),
-    "spearman": Measure(correlation.spearman, signed=True, on_gpu=True),
-    "kendall": Measure(kendall.kendall, signed=True),
-    "mi": Measure(information.mi, unit_diagonal=False),
-    "hhg": Measure(hhg.hhg, unit_diagonal=False, hurt_by_repeats=True),
-    "mic": Measure(mic.mic, unit_diagonal=False, hurt_by_repeats=True),
-    "dcor": Measure(distance.dcor, hurt_by_repeats=True, on_gpu=True),
-    "bcdcor": Measure(distance.bcdcor, hurt_by_repeats=True, on_gpu=True),
-    "pcor": Measure(partial.pcor, signed=True, on_gpu=True),
-    "pdcor": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True, on_gpu=True),
-    "pdcor_inverse": Measure(partial_distance.pdcor_inverse, hurt_by_repeats=True, on_gpu=True),
-    "pdcor_joint": Measure(partial_distance.pdcor_joint, hurt_by_repeats=True),
-    "mpdc": Measure(partial_distance.mpdc, hurt_by_repeats=True, on_gpu=True),
-}
+def measure_tiles(data: Dataset, name: str, **options: Any) -> Tiles:
+    measure = find_measure(name)
+    settled = settle(measure.options, options, f"The measure {name}")
+    if data.device != "cpu" and not measure.on_gpu:
+        served = some([name for name, other in MEASURES.items() if other.on_gpu], 20)
+        raise InputError(f"The measure {name} runs only on the CPU. Leave out device, or use one of {served}.")
+    return measure.tiles(data, **settled)
+
+
+def _entry(name: str, text: str, options: dict[str, Option]) -> str:
+    described = (textwrap.indent(option.numpydoc(), "    ") for option in options.values())
+    return "\n".join([name, indented(text), *described])
+
+
+def measures_help() -> str:
+    """A numpydoc definition list of the measures, each with its options."""
+    return "\n".join(_entry(name, measure.help, measure.options) for name, measure in MEASURES.items())
+
+
+def pair_measures_help() -> str:
+    """The same for one pair of variables."""
+    entries = []
+    for name, measure in PAIR_MEASURES.items():
+        takes = ["several columns"] * measure.multivariate + ["`given`"] * measure.conditional
+        text = f"{measure.help} Takes {' and '.join(takes)}." if takes else measure.help
+        entries.append(_entry(name, text, measure.pair_options))
+    return "\n".join(entries)
+
+
+def listing(measures: str) -> Callable[[_Function], _Function]:
+    """Put the text in place of `{measures}` in a function's docstring."""
+
+    def decorate(function: _Function) -> _Function:
+        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("{measures}", measures)
+        return function
+
+    return decorate
 
 
 @cache
@@ -58,65 +92,10 @@ def refuse_unknown(options: Iterable[str], known: Iterable[str], owner: str) -> 
         raise InputError(f"{owner} has no option {some(unknown)}. Its options: {some(known, 20) or 'none'}.")
 
 
-def find_measure(name: str) -> Measure:
-    check_choice("measure", name, MEASURES)
-    return MEASURES[name]
+def __getattr__(name: str) -> Any:
+    """Until grnbridge/__init__.py names measures.association."""
+    if name != "association":
+        raise AttributeError(name)
+    from grnbridge.measures.association import association
 
-
-def measure_tiles(data: Dataset, name: str, **options: Any) -> Tiles:
-    measure = find_measure(name)
-    refuse_unknown(options, keyword_defaults(measure.tiles), f"The measure {name}")
-    if data.device != "cpu" and not measure.on_gpu:
-        served = some([name for name, other in MEASURES.items() if other.on_gpu], 20)
-        raise InputError(f"The measure {name} runs only on the CPU. Leave out device, or use one of {served}.")
-    return measure.tiles(data, **options)
-
-
-def association(
-    x: Any,
-    measure: str = "pearson",
-    *,
-    missing: str = "error",
-    duplicates: str = "error",
-    threads: int | None = None,
-    progress: bool = False,
-    scheduler: str | None = None,
-    checkpoint: str | Path | None = None,
-    device: str = "cpu",
-    **options: Any,
-) -> pd.DataFrame:
-    """Score all pairs of genes.
-
-    Parameters
-    ----------
-    x : DataFrame, array, sparse matrix or AnnData, samples x genes
-    measure : str
-        Marginal: pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic. Given all other genes: pcor, pdcor, mpdc.
-    device : {"cpu", "cuda"}
-        "cuda" uses a GPU through CuPy, for the correlation and distance measures.
-    **options
-        The measure's own, such as `shrinkage`, `bins` or `statistic`.
-
-    Returns
-    -------
-    DataFrame, genes x genes
-        Constant genes score 0. An estimated shrinkage intensity is in `attrs["shrinkage"]`.
-
-    Examples
-    --------
-    >>> association([[1, 2], [2, 4], [3, 6], [4, 8]], "dcor").round(12).loc["G1", "G2"].item()
-    1.0
-    """
-    entry = find_measure(measure)
-    data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False, device=device)
-    require_matrix(len(genes), len(genes), 1 + bool(data.constant))
-    with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        tiles = measure_tiles(data, measure, **options)
-        matrix = to_matrix(tiles)
-    if entry.unit_diagonal:
-        np.fill_diagonal(matrix, 1)
-    frame = pd.DataFrame(matrix, index=data.genes.view(), columns=data.genes, copy=False)
-    if data.constant:
-        frame = frame.reindex(index=genes, columns=genes, fill_value=0.0)
-    frame.attrs.update(tiles.details)
-    return frame
+    return association
