@@ -74,7 +74,27 @@ def _binomials(uniforms: np.ndarray, count: int, n: int, prob: float) -> tuple[n
 
 
 def rbinom(n: int, size: int, prob: float) -> np.ndarray:
-    if type(prob) is not float or not 0 <= prob <= 1:
-        check_range("prob", prob)
+    """Binomial draws, as `stats::rbinom` gives after the same seed.
+
+    Parameters
+    ----------
+    n : int
+        The number of draws.
+    size, prob : int, float
+        The number of trials, and the chance of success; unlike in R, single numbers.
+
+    Returns
+    -------
+    ndarray
+        The numbers of successes.
+
+    Examples
+    --------
+    >>> from grnbridge.compat import set_seed
+    >>> set_seed(42)
+    >>> rbinom(6, 10, 0.3).tolist()
+    [5, 5, 2, 4, 3, 3]
+    """
+    check_range("prob", prob)
     count = whole("n", n)
     return supply.feed(_binomials, 3 * count, count, whole("size", size), float(prob))

@@ -1,20 +1,13 @@
 """Text that several docstrings share."""
 
-from collections.abc import Callable
-from inspect import cleandoc
+import sys
+from inspect import cleandoc, isfunction
 from string import Template
-from typing import Any, TypeVar
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def filled_with(**passages: str) -> Callable[[Function], Function]:
-    """A decorator that puts each passage in place of its `$name` in the docstring."""
+def fill_docstrings(module: str, **passages: str) -> None:
+    """Put each passage in place of its `$name` in the docstrings of the functions that a module defines."""
     texts = {name: cleandoc(passage) for name, passage in passages.items()}
-
-    def fill(function: Function) -> Function:
-        # python -OO removes docstrings.
-        function.__doc__ = Template(cleandoc(function.__doc__ or "")).substitute(texts)
-        return function
-
-    return fill
+    for member in vars(sys.modules[module]).values():
+        if isfunction(member) and member.__module__ == module and member.__doc__:
+            member.__doc__ = Template(cleandoc(member.__doc__)).substitute(texts)

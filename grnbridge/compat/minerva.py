@@ -1,11 +1,12 @@
 """minerva: the maximal information coefficient and its relatives."""
 
 import warnings
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.stream import whole
 from grnbridge.compat.values import Fields, positions, unsupported, variables
 from grnbridge.core.dataset import Dataset
@@ -18,10 +19,12 @@ from grnbridge.measures.tiles import reduce_tiles
 from grnbridge.runtime.tasks import execution
 
 __all__ = ["mine", "mine_stat"]
+Estimator = Literal["mic_approx", "mic_e"]
+Use = Literal["all.obs", "complete.obs", "pairwise.complete.obs"]
 
 
-def _grid(n: int, alpha: float, clumps: float, est: str, eps: float | None) -> Grid:
-    check_choice("est", est, ("mic_approx", "mic_e"))
+def _grid(n: int, alpha: float, clumps: float, est: Estimator, eps: float | None) -> Grid:
+    check_choice("est", est, get_args(Estimator))
     if not (0 < alpha <= 1 or alpha >= 4) or not clumps > 0 or n < 2:
         raise InputError("alpha must be in (0, 1] or at least 4, C must be positive, and 2 or more samples are needed.")
     if eps is not None and not np.isnan(eps):
@@ -49,12 +52,36 @@ def mine_stat(
     y: Any,
     alpha: float = 0.6,
     C: float = 15,
-    est: str = "mic_approx",
-    measure: str = "mic",
+    est: Estimator = "mic_approx",
+    measure: Literal["mic", "mas", "mev", "mcn", "tic", "gmic"] = "mic",
     eps: float | None = None,
     p: float = -1,
     norm: bool = False,
 ) -> float:
+    """One MINE statistic of two vectors, as `minerva::mine_stat`.
+
+    Unlike in R, missing values are an error.
+
+    Parameters
+    ----------
+    x, y : vector
+    $grid
+    measure : {"mic", "mas", "mev", "mcn", "tic", "gmic"}
+    p : float
+        The exponent of GMIC. Only -1 is supported.
+    norm : bool
+        Divide TIC by the number of grids.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> x = np.arange(100)
+    >>> round(mine_stat(x, (x - 49.5) ** 2), 3)
+    1.0
+    """
     check_choice("measure", measure, STATISTICS)
     if p != -1:
         raise unsupported("p", p)
@@ -89,13 +116,47 @@ def mine(
     n_cores: int | None = None,
     var_thr: float = 1e-5,
     eps: float | None = None,
-    est: str = "mic_approx",
+    est: Estimator = "mic_approx",
     na_rm: bool = False,
-    use: str = "all.obs",
+    use: Use = "all.obs",
     normalization: bool = False,
 ) -> Fields:
-    """All cores are used unless `n_cores` is given."""
-    check_choice("use", use, ("all.obs", "complete.obs", "pairwise.complete.obs"))
+    """All MINE statistics of two vectors or of many variables, as `minerva::mine`.
+
+    Unlike in R, all cores are used by default, `alpha` may be 4, and a misspelt `est` is an error.
+
+    Parameters
+    ----------
+    x : vector, or samples x variables
+    y : like x, optional
+        What to score `x` against; by default its own variables.
+    master : int or list of int, optional
+        In place of `y`, positions in `x` from 1. One is scored against all variables; several, among themselves.
+    $grid
+    n_cores : int, optional
+        The number of threads.
+    var_thr : float
+        As in R, a variable of `x` with a smaller variance scores 0.
+    na_rm : bool
+        Leave out every sample that has a missing value.
+    use : {"all.obs", "complete.obs", "pairwise.complete.obs"}
+        As in R, both of the last two act like `na_rm`.
+    normalization : bool
+        Divide TIC by the number of grids.
+
+    Returns
+    -------
+    Fields
+        `MIC`, `MAS`, `MEV`, `MCN`, `MICR2`, `GMIC` and `TIC` as matrices, labelled if `x` is. For two vectors
+        they are numbers, and `MICR2` is named "MIC-R2".
+
+    Examples
+    --------
+    >>> x = np.arange(100)
+    >>> round(mine(x, (x - 49.5) ** 2).MIC, 3)
+    1.0
+    """
+    check_choice("use", use, get_args(Use))
     dropping = na_rm or use != "all.obs"
     values = variables(x, "x", dropping)
     size = len(values)
@@ -139,3 +200,17 @@ def mine(
         return Fields(results)
     columns = x.columns[against or slice(None)] if y is None else getattr(y, "columns", None)
     return Fields({name: pd.DataFrame(value, x.columns, columns) for name, value in results.items()})
+
+
+fill_docstrings(
+    __name__,
+    grid="""
+    alpha : float
+        A grid has at most n ** alpha cells for alpha in (0, 1], or alpha cells for alpha from 4.
+    C : float
+        The most clumps for each column of a grid.
+    est : {"mic_approx", "mic_e"}
+        The original estimator, or the equicharacteristic one.
+    eps : float, optional
+        The slack of MCN; by default 1 - MIC.""",
+)

@@ -1,12 +1,13 @@
 """minet: mutual information networks and their validation."""
 
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.compat.infotheo import bin_labels, discretize
+from grnbridge.compat.docstrings import fill_docstrings
+from grnbridge.compat.infotheo import Binning, bin_labels, discretize
 from grnbridge.compat.values import is_symmetric, labelled, square, variables
 from grnbridge.core.dataset import Dataset
 from grnbridge.errors import DataWarning, InputError, check_choice
@@ -21,10 +22,12 @@ from grnbridge.methods.mrnet import selection_scores
 __all__ = ["aracne", "auc_pr", "auc_roc", "build_mim", "clr", "discretize", "minet", "mrnet", "validate"]
 _CORRELATIONS = ("pearson", "spearman", "kendall")
 _CORRECTIONS = {"mi.empirical": "none", "mi.mm": "miller_madow", "mi.sg": "digamma", "mi.shrink": None}
-_TABLE = pd.Index(["thrsh", "tp", "fp", "fn", "tn"])
+_COUNTS = ["tp", "fp", "fn", "tn"]
+Estimator = Literal["pearson", "spearman", "kendall", "mi.empirical", "mi.mm", "mi.sg", "mi.shrink"]
+Discretisation = Literal["none"] | Binning
 
 
-def _information(dataset: Any, estimator: str, disc: str, nbins: float | None) -> np.ndarray:
+def _information(dataset: Any, estimator: Estimator, disc: Discretisation, nbins: float | None) -> np.ndarray:
     check_choice("estimator", estimator, (*_CORRELATIONS, *_CORRECTIONS))
     values = variables(dataset, "dataset", allow_missing=estimator in _CORRELATIONS and disc == "none")
     if disc != "none":
@@ -47,36 +50,135 @@ def _information(dataset: Any, estimator: str, disc: str, nbins: float | None) -
             if correction
             else shrunk_tiles(labels, bins)
         )
-    matrix.flat[:: len(matrix) + 1] = 0
+    np.fill_diagonal(matrix, 0)
     return matrix
 
 
-def build_mim(dataset: Any, estimator: str = "spearman", disc: str = "none", nbins: float | None = None) -> Any:
+def build_mim(
+    dataset: Any, estimator: Estimator = "spearman", disc: Discretisation = "none", nbins: float | None = None
+) -> Any:
+    """The mutual information of all pairs, in nats, as `minet::build.mim`.
+
+    Unlike in R, a constant gene gives 0 and not NaN.
+
+    Parameters
+    ----------
+    $data
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=(50, 3)).cumsum(axis=1)
+    >>> build_mim(x)[0].round(2).tolist()
+    [0.0, 0.58, 0.43]
+    """
     return labelled(_information(dataset, estimator, disc, nbins), dataset)
 
 
-def clr(mim: Any, skipDiagonal: int = 1) -> Any:
+def clr(mim: Any, skipDiagonal: Literal[0, 1] = 1) -> Any:
+    """Score each pair against the backgrounds of its two genes, as `minet::clr`.
+
+    Unlike in R, a constant row gives 0 and not NaN.
+
+    Parameters
+    ----------
+    $mim
+    skipDiagonal : {1, 0}
+        With 1, the diagonal is no part of a background.
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> mim = [[0, 0.9, 0.2], [0.9, 0, 0.8], [0.2, 0.8, 0]]
+    >>> clr(mim)[0].round(2).tolist()
+    [0.0, 1.0, 0.0]
+    """
     check_choice("skipDiagonal", skipDiagonal, (1, 0))
     return labelled(clr_matrix(square(mim, "mim", symmetric=True), bool(skipDiagonal)), mim)
 
 
 def aracne(mim: Any, eps: float = 0) -> Any:
+    """Remove the weakest edge of each triangle, as `minet::aracne`.
+
+    Parameters
+    ----------
+    $mim
+    eps : float
+        By how much it must be weaker than both others; as in R, a difference and not a ratio.
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> mim = [[0, 0.9, 0.2], [0.9, 0, 0.8], [0.2, 0.8, 0]]
+    >>> aracne(mim)[0].tolist()
+    [0.0, 0.9, 0.0]
+    """
     matrix = square(mim, "mim", symmetric=True)
     diagonal = matrix.diagonal().copy()
-    matrix.flat[:: len(matrix) + 1] = 0
+    np.fill_diagonal(matrix, 0)
     kept = direct_mask(matrix, float(eps))
     matrix *= kept | kept.T
-    matrix.flat[:: len(matrix) + 1] = diagonal
+    np.fill_diagonal(matrix, diagonal)
     return labelled(matrix, mim)
 
 
 def mrnet(mim: Any) -> Any:
+    """Score edges by maximum relevance and minimum redundancy, as `minet::mrnet`.
+
+    Unlike in R, the diagonal is ignored.
+
+    Parameters
+    ----------
+    $mim
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> mim = [[0, 0.9, 0.2], [0.9, 0, 0.8], [0.2, 0.8, 0]]
+    >>> mrnet(mim)[0].round(2).tolist()
+    [0.0, 0.9, 0.0]
+    """
     return labelled(selection_scores(square(mim, "mim", symmetric=True)), mim)
 
 
 def minet(
-    dataset: Any, method: str = "mrnet", estimator: str = "spearman", disc: str = "none", nbins: float | None = None
+    dataset: Any,
+    method: Literal["mrnet", "clr", "aracne"] = "mrnet",
+    estimator: Estimator = "spearman",
+    disc: Discretisation = "none",
+    nbins: float | None = None,
 ) -> Any:
+    """Infer a network and scale its largest score to 1, as `minet::minet`.
+
+    Unlike in R, a constant gene scores 0 and spoils no other, and "mrnetb" is not supported.
+
+    Parameters
+    ----------
+    $data
+    method : {"mrnet", "clr", "aracne"}
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=(50, 3)).cumsum(axis=1)
+    >>> minet(x, "aracne")[0].round(2).tolist()
+    [0.0, 0.87, 0.0]
+    """
     methods: dict[str, Any] = {"mrnet": mrnet, "clr": clr, "aracne": aracne}
     check_choice("method", method, methods)
     network = methods[method](_information(dataset, estimator, disc, nbins))
@@ -84,7 +186,26 @@ def minet(
 
 
 def validate(inet: Any, tnet: Any) -> pd.DataFrame:
-    """Counts for the top 1, 1, 2, ... cells, the diagonal and both triangles included. `evaluate` is fairer."""
+    """Count right and wrong edges at each threshold, as `minet::validate`.
+
+    As in R, the diagonal and both triangles count, and ties are split by position. `grnbridge.evaluate` is fairer.
+
+    Parameters
+    ----------
+    inet, tnet : square matrix
+        The scores and the truth, with the same genes in the same order.
+
+    Returns
+    -------
+    DataFrame
+        `thrsh`, `tp`, `fp`, `fn` and `tn` for the top 1, 1, 2, 3, ... cells.
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> table["tp"].tolist()
+    [1.0, 1.0, 2.0, 2.0, 2.0]
+    """
     scores, truth = square(inet, "inet"), square(tnet, "tnet")
     both_named = isinstance(inet, pd.DataFrame) and isinstance(tnet, pd.DataFrame)
     if scores.shape != truth.shape or (both_named and not inet.columns.equals(tnet.columns)):
@@ -96,18 +217,68 @@ def validate(inet: Any, tnet: Any) -> pd.DataFrame:
     called = np.maximum(np.arange(len(order) + 1), 1)
     tp = np.cumsum(truth.ravel("F")[order] != 0)[called - 1]
     columns = [np.append(scores.ravel("F")[order], 0), tp, called - tp, tp[-1] - tp, len(order) - called - tp[-1] + tp]
-    return pd.DataFrame(np.array(columns).T, columns=_TABLE, copy=False)
-
-
-def _counts(table: pd.DataFrame) -> np.ndarray:
-    return (table if table.columns.equals(_TABLE) else table[_TABLE]).values.T[1:]
+    return pd.DataFrame(np.array(columns).T, columns=["thrsh", *_COUNTS], copy=False)
 
 
 def auc_roc(table: pd.DataFrame) -> float:
-    tp, fp, fn, tn = _counts(table)
+    """The area under the ROC curve, as `minet::auc.roc`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `validate`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> auc_roc(table)
+    1.0
+    """
+    tp, fp, fn, tn = table[_COUNTS].to_numpy().T
     return float(np.trapezoid(tp / (tp + fn), fp / (fp + tn)))
 
 
 def auc_pr(table: pd.DataFrame) -> float:
-    tp, fp, fn, _ = _counts(table)
+    """The area under the precision-recall curve, as `minet::auc.pr`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `validate`.
+
+    Returns
+    -------
+    float
+        As in R it starts at the first row, so a perfect network with P true cells gets 1 - 1 / P.
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> auc_pr(table)
+    0.5
+    """
+    tp, fp, fn, _ = table[_COUNTS].to_numpy().T
     return float(np.trapezoid(tp / (tp + fp), tp / (tp + fn)))
+
+
+fill_docstrings(
+    __name__,
+    data="""
+    dataset : samples x genes
+    estimator : {"spearman", "pearson", "kendall", "mi.empirical", "mi.mm", "mi.sg", "mi.shrink"}
+        A correlation, read as Gaussian information, or an entropy estimator, which needs `disc` or binned data.
+    disc : {"none", "equalfreq", "equalwidth", "globalequalwidth"}
+        How to bin the data; see `discretize`.
+    nbins : int, optional
+        By default the square root of the number of samples, rounded down.""",
+    mim="""
+    mim : symmetric matrix
+        Mutual information, as from `build_mim`.""",
+    matrix="""
+    DataFrame or ndarray
+        Genes x genes, labelled if the input is.""",
+)

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from grnbridge.compat.docstrings import filled_with
+from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.graph import Graph, PcAlgo, numbered
 from grnbridge.compat.pcalg_graphs import (
     compareGraphs,
@@ -39,40 +39,6 @@ __all__ = [
 _CUT = 0.9999999
 TestFunction = Callable[[int, int, list[int], Any], float]
 SkeletonMethod = Literal["stable", "original", "stable.fast"]
-_documented = filled_with(
-    positions="""
-    x, y : int
-        Positions of the two variables, from 1.
-    S : int, list of int or None
-        Positions of the variables to condition on.""",
-    correlations="""
-    C : matrix
-        Correlations. Unlike in R, a missing value that the test needs is an error.
-    n : int
-        The number of samples.""",
-    differences="""
-    Unlike in R, a covariance or a missing value in `C` is an error, a variable's exact copy does not
-    delete its edges, and all cores are used by default.""",
-    search="""
-    suffStat : dict or any
-        What `indepTest` needs; for `gaussCItest`, the correlations "C" and the number of samples "n".
-    indepTest : callable
-        `gaussCItest`, or your own `f(x, y, S, suffStat)`, which takes positions from 1 and returns a p-value.
-    alpha : float
-        An edge goes when a p-value reaches this level.
-    labels, p : list of str, int
-        The names of the variables, or their number.
-    m_max : int
-        The size of the largest conditioning set.
-    fixedGaps, fixedEdges : symmetric logical matrix, optional
-        Pairs that are never linked, and edges that are never tested.
-    NAdelete : bool
-        Whether a missing p-value removes the edge.
-    numCores : int, optional
-        The number of threads.
-    verbose : bool
-        Only False is supported.""",
-)
 
 
 def pcorOrder(i: int, j: int, k: Any, C: Any, cut_at: float = _CUT) -> float:
@@ -109,7 +75,6 @@ def pcorOrder(i: int, j: int, k: Any, C: Any, cut_at: float = _CUT) -> float:
     return min(max(r, -cut_at), cut_at)
 
 
-@_documented
 def zStat(x: int, y: int, S: Any, C: Any, n: int) -> float:
     """Fisher's z statistic of a partial correlation, as `pcalg::zStat`.
 
@@ -133,7 +98,6 @@ def zStat(x: int, y: int, S: Any, C: Any, n: int) -> float:
     return math.sqrt(max(n - order - 3, 0)) * math.atanh(pcorOrder(x, y, S, C))
 
 
-@_documented
 def gaussCItest(x: int, y: int, S: Any, suffStat: Mapping[str, Any]) -> float:
     """Test conditional independence by Fisher's z, as `pcalg::gaussCItest`.
 
@@ -159,7 +123,6 @@ def gaussCItest(x: int, y: int, S: Any, suffStat: Mapping[str, Any]) -> float:
     return math.erfc(abs(zStat(x, y, S, suffStat["C"], suffStat["n"])) / 2**0.5)
 
 
-@_documented
 def condIndFisherZ(x: int, y: int, S: Any, C: Any, n: int, cutoff: float, verbose: bool = False) -> bool:
     """Decide conditional independence by Fisher's z, as `pcalg::condIndFisherZ`.
 
@@ -254,7 +217,6 @@ def _fit(
     return PcAlgo(Graph(weights, nodes), found, p_value, fast), test
 
 
-@_documented
 def skeleton(
     suffStat: Any,
     indepTest: TestFunction,
@@ -294,7 +256,6 @@ def skeleton(
         return _fit(suffStat, indepTest, alpha, labels, p, method, m_max, fixedGaps, fixedEdges, NAdelete, verbose)[0]
 
 
-@_documented
 def pc(
     suffStat: Any,
     indepTest: TestFunction,
@@ -359,3 +320,40 @@ def pc(
         pdag.orient(verdict)
     fit.graph.weights = weights_of(pdag)
     return fit
+
+
+fill_docstrings(
+    __name__,
+    positions="""
+    x, y : int
+        Positions of the two variables, from 1.
+    S : int, list of int or None
+        Positions of the variables to condition on.""",
+    correlations="""
+    C : matrix
+        Correlations. Unlike in R, a missing value that the test needs is an error.
+    n : int
+        The number of samples.""",
+    differences="""
+    Unlike in R, a covariance or a missing value in `C` is an error, a variable's exact copy does not
+    delete its edges, and all cores are used by default.""",
+    search="""
+    suffStat : dict or any
+        What `indepTest` needs; for `gaussCItest`, the correlations "C" and the number of samples "n".
+    indepTest : callable
+        `gaussCItest`, or your own `f(x, y, S, suffStat)`, which takes positions from 1 and returns a p-value.
+    alpha : float
+        An edge goes when a p-value reaches this level.
+    labels, p : list of str, int
+        The names of the variables, or their number.
+    m_max : int
+        The size of the largest conditioning set.
+    fixedGaps, fixedEdges : symmetric logical matrix, optional
+        Pairs that are never linked, and edges that are never tested.
+    NAdelete : bool
+        Whether a missing p-value removes the edge.
+    numCores : int, optional
+        The number of threads.
+    verbose : bool
+        Only False is supported.""",
+)

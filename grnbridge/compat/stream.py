@@ -59,7 +59,21 @@ supply = _Supply()
 
 
 def set_seed(seed: int) -> None:
-    """Seed the stream as `set.seed(seed)` does."""
+    """Seed the random stream, as `base::set.seed`.
+
+    Only R's default kinds of generator are supported. The stream is global, and not for use from several threads.
+
+    Parameters
+    ----------
+    seed : int
+        A 32-bit integer.
+
+    Examples
+    --------
+    >>> set_seed(42)
+    >>> sample(5).tolist()
+    [1, 5, 4, 3, 2]
+    """
     if not abs(seed) < 2**31:
         raise InputError(f"R's seeds are 32-bit integers; got {seed}.")
     state, words = int(seed) % 2**32, []
@@ -80,17 +94,34 @@ def set_state(random_seed: Sequence[int]) -> None:
 
 def whole(name: str, value: Any, least: int = 0) -> int:
     """R writes whole numbers as doubles."""
-    if type(value) is not int or value < least:
-        value = int(value) if isinstance(value, float) and value.is_integer() else value
-        check_count(name, value, least)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    check_count(name, value, least)
     return int(value)
 
 
 def runif(n: int, min: float = 0, max: float = 1) -> np.ndarray:
+    """Uniform draws, as `stats::runif` gives after the same seed.
+
+    Parameters
+    ----------
+    n : int
+        The number of draws.
+    min, max : float
+        The bounds; unlike in R, single numbers.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> set_seed(42)
+    >>> runif(3).round(3).tolist()
+    [0.915, 0.937, 0.286]
+    """
     if not min <= max:
         raise InputError(f"min must not exceed max; got {min} and {max}.")
-    if min == 0 and max == 1:
-        return supply.take(whole("n", n)).copy()
     return min + (max - min) * supply.take(whole("n", n)) if min < max else np.full(whole("n", n), float(min))
 
 
@@ -112,10 +143,29 @@ def _normals(uniforms: np.ndarray) -> np.ndarray:
 
 
 def rnorm(n: int, mean: Any = 0, sd: float = 1) -> np.ndarray:
+    """Normal draws, as `stats::rnorm` gives after the same seed.
+
+    Parameters
+    ----------
+    n : int
+        The number of draws.
+    mean : float or vector
+        Unlike in R, a vector is not recycled.
+    sd : float
+        The standard deviation; unlike in R, a single number.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> set_seed(42)
+    >>> rnorm(3).round(3).tolist()
+    [1.371, -0.565, 0.363]
+    """
     if not sd >= 0:
         raise InputError(f"sd must be one number that is not negative; got {sd}.")
-    if sd == 1 and type(mean) is int and mean == 0:
-        return _normals(supply.take(2 * whole("n", n)))
     return mean + sd * (_normals(supply.take(2 * whole("n", n))) if sd else np.zeros(whole("n", n)))
 
 
@@ -155,7 +205,29 @@ def sample_positions(repeats: int, population: int, size: int, replace: bool = F
 
 
 def sample(x: Any, size: int | None = None, replace: bool = False, prob: None = None) -> np.ndarray:
-    """A number x stands for 1 to x, as in R."""
+    """Draw items at random, as `base::sample` does after the same seed.
+
+    Parameters
+    ----------
+    x : int or sequence
+        The items, of which there may be up to 1e7. A number stands for 1 to x, as in R.
+    size : int, optional
+        How many to draw; by default as many as there are.
+    replace : bool
+        Whether an item can be drawn again.
+    prob : None
+        R's weights are not supported.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> set_seed(42)
+    >>> sample(10).tolist()
+    [1, 5, 10, 8, 2, 4, 6, 9, 7, 3]
+    """
     if prob is not None:
         raise InputError("The argument prob is not supported.")
     items = None if isinstance(x, Integral | float) else np.asarray(x)

@@ -33,23 +33,15 @@ def unsupported(name: str, value: object) -> InputError:
     return InputError(f"The argument {name}={value!r} is not supported.")
 
 
-@kernel
-def _all_finite(values: np.ndarray) -> bool:
-    finite = True
-    for value in values:
-        finite &= np.isfinite(value)
-    return finite
-
-
 def numbers(x: Any, name: str, allow_missing: bool = False) -> np.ndarray:
     """A C-contiguous float copy."""
     try:
-        values = np.array(x.values if isinstance(x, pd.DataFrame | pd.Series) else x, float, order="C")
+        values = np.array(x, float, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold numbers only: {error}.") from None
     if values.ndim > 2 or not values.size:
         raise InputError(f"{name} must be a vector or a matrix; got shape {values.shape}.")
-    if not (allow_missing or _all_finite(values.ravel())):
+    if not (allow_missing or np.isfinite(values).all()):
         raise InputError(
             f"{name} has missing or infinite values, first at position {np.argwhere(~np.isfinite(values))[0] + 1}."
         )
@@ -64,6 +56,7 @@ def variables(x: Any, name: str = "x", allow_missing: bool = False) -> np.ndarra
 
 @kernel
 def is_symmetric(matrix: np.ndarray) -> bool:
+    """Up to rounding. A kernel, since `matrix - matrix.T` would copy a whole genome's matrix."""
     largest = gap = 0.0
     for first in range(0, len(matrix), 32):
         for j in range(first, len(matrix)):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from grnbridge.errors import InputError
+from grnbridge.errors import InputError, MissingDependency
 from grnbridge.runtime.atomic import FilePath, existing
 
 
@@ -15,7 +15,7 @@ def _rdata() -> Any:
     try:
         import rdata
     except ImportError:
-        raise InputError("R's files need the package rdata: pip install rdata") from None
+        raise MissingDependency("R's files need the package rdata: pip install rdata") from None
     return rdata
 
 
@@ -31,7 +31,21 @@ def _plain(value: Any) -> Any:
 
 
 def readRDS(file: FilePath) -> Any:
-    """Read an .rds file. Labelled matrices and data frames become DataFrames."""
+    """Read an .rds file, as `base::readRDS`. It needs the package rdata, and not R.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    object
+        Labelled matrices and data frames become DataFrames, and named lists dicts.
+
+    Examples
+    --------
+    >>> x = readRDS("expression.rds")  # doctest: +SKIP
+    """
     rdata, path = _rdata(), existing(file)
     try:
         with warnings.catch_warnings():
@@ -43,5 +57,21 @@ def readRDS(file: FilePath) -> Any:
 
 
 def load(file: FilePath) -> dict[str, Any]:
-    """Read an .RData file as a dict of its objects."""
+    """Read an .RData file, as `base::load`. It needs the package rdata, and not R.
+
+    Unlike R, it returns the objects and sets no variables.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    dict
+        The objects by name, converted as by `readRDS`.
+
+    Examples
+    --------
+    >>> x = load("workspace.RData")["x"]  # doctest: +SKIP
+    """
     return readRDS(file)

@@ -4,7 +4,7 @@ They run on data in ordinary units; the checks of the kernels below them cover R
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -129,19 +129,19 @@ def _skeleton(method: str) -> Check:
     )
 
 
-def _build_mim(estimator: str, disc: str) -> Check:
+def _build_mim(estimator: minet.Estimator, disc: minet.Discretisation) -> Check:
     return _check(
         f'minet::build.mim(x, "{estimator}", "{disc}")', lambda x: minet.build_mim(x, estimator, disc), estimator
     )
 
 
-def _discretize(disc: str) -> Check:
+def _discretize(disc: infotheo.Binning) -> Check:
     return _check(
         f'infotheo::discretize(x, "{disc}", 5)', lambda x: infotheo.discretize(x, disc, 5), disc, exact=True, genes=4
     )
 
 
-def _rmvnorm(method: str) -> Check:
+def _rmvnorm(method: mvtnorm.Root) -> Check:
     call = f'mvtnorm::rmvnorm(5, x[2, ], {_RIDGED} * outer(1:ncol(x), 1:ncol(x)), "{method}")'
     return _check(
         call,
@@ -152,7 +152,7 @@ def _rmvnorm(method: str) -> Check:
 
 _ESTIMATORS = ("cor", "cov", "invcor", "invcov", "pcor", "var", "pvar")
 
-CHECKS = [
+CHECKS: list[Check] = [
     _check("stats::runif(nrow(x), -1, 3)", lambda x: compat.runif(len(x), -1, 3), exact=True),
     _check("stats::rnorm(50 * nrow(x), 1, 2)", lambda x: compat.rnorm(50 * len(x), 1, 2)),
     _check("base::sample(nrow(x))", lambda x: compat.sample(len(x)), exact=True),
@@ -201,13 +201,13 @@ CHECKS = [
         'minerva::mine_stat(x[, 1], x[, 2], 9, 2, "mic_e", "tic", norm = TRUE)',
         lambda x: minerva.mine_stat(x[:, 0], x[:, 1], 9, 2, "mic_e", "tic", norm=True),
     ),
-    *map(_rmvnorm, ("eigen", "svd", "chol")),
+    *map(_rmvnorm, get_args(mvtnorm.Root)),
     _check(
         f"mvtnorm::dmvnorm(x, x[2, ], {_RIDGED}, log = TRUE)", lambda x: mvtnorm.dmvnorm(x, x[1], _ridged(x), log=True)
     ),
-    *map(_discretize, ("equalfreq", "equalwidth", "globalequalwidth")),
+    *map(_discretize, get_args(infotheo.Binning)),
     *(_build_mim(name, "none") for name in ("spearman", "kendall")),
-    *(_build_mim(f"mi.{name}", "equalfreq") for name in ("empirical", "mm", "sg", "shrink")),
+    *(_build_mim(name, "equalfreq") for name in ("mi.empirical", "mi.mm", "mi.sg", "mi.shrink")),
     _check("minet::clr(m)", lambda x: minet.clr(_mim(x)), setup=_MIM),
     _check("minet::clr(m, 0)", lambda x: minet.clr(_mim(x), 0), "with the diagonal", _MIM),
     _check("minet::aracne(m, 0.0123456789)", lambda x: minet.aracne(_mim(x), 0.0123456789), setup=_MIM),

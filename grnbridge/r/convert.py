@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice
 from grnbridge.r.session import LOCK, interface, invoke
 
+Kind = Literal["matrix", "data.frame", "graph"]
 # R's NA is one particular NaN.
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
 _STRUCTURE = ("names", "dim", "dimnames", "class", "levels", "row.names", "grnbridge.labels")
@@ -70,13 +71,29 @@ def _graph(network: Network) -> Any:
     return invoke("as_graph", _list([*parts, bool(edges["directed"].any())]))[0]
 
 
-def to_r(value: Any, kind: str | None = None) -> Any:
-    """Make an R object.
+def to_r(value: Any, kind: Kind | None = None) -> Any:
+    """Make an R object, keeping names and missing values.
 
-    A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data frame
-    of edges, and a NetworkX graph a graphNEL. `kind` ("matrix", "data.frame" or "graph") chooses otherwise.
+    Parameters
+    ----------
+    value : DataFrame, Series, array, scalar, list, dict, Network or NetworkX graph
+        A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data
+        frame of edges, and a NetworkX graph a graphNEL.
+    kind : {"matrix", "data.frame", "graph"}, optional
+        Chooses otherwise for a DataFrame or a network.
+
+    Returns
+    -------
+    R object
+        For `call`, or for rpy2.
+
+    Examples
+    --------
+    >>> frame = to_r(pd.DataFrame({"G1": [0.5, 1.5]}), "data.frame")  # doctest: +SKIP
+    >>> call("class", frame)  # doctest: +SKIP
+    'data.frame'
     """
-    check_choice("kind", kind, (None, "matrix", "data.frame", "graph"))
+    check_choice("kind", kind, (None, *get_args(Kind)))
     with LOCK:
         r = interface()
         if value is None or isinstance(value, r.Sexp | r.NULL.__class__):
@@ -171,8 +188,22 @@ def _from_data_frame(value: Any, attributes: dict[str, Any], extra: dict[str, An
 def from_r(value: Any) -> Any:
     """Copy an R object into Python.
 
-    Values with names or attributes become a Series or DataFrame, with the attributes in `attrs`. A list becomes a
-    dict or list, and a graphNEL, igraph or pcalg fit a `Network`. Anything else stays an R object.
+    Parameters
+    ----------
+    value : R object
+        From `to_r`, or from rpy2.
+
+    Returns
+    -------
+    object
+        Values with names or attributes become a Series or DataFrame, with the attributes in `attrs`, and other
+        vectors an array or a scalar. A list becomes a dict or list, and a graphNEL, igraph or pcalg fit a
+        `Network`. Anything else stays an R object.
+
+    Examples
+    --------
+    >>> from_r(to_r({"alpha": 0.05}))  # doctest: +SKIP
+    {'alpha': 0.05}
     """
     with LOCK:
         types = interface().RTYPES
@@ -218,10 +249,26 @@ def timed_call(function: str, *args: Any, **kwargs: Any) -> tuple[Any, float]:
 
 
 def call(function: str, /, *args: Any, **kwargs: Any) -> Any:
-    """Call an R function, given by name ("energy::dcor") or as code, and convert both ways.
+    """Call an R function, and convert both ways.
 
-    `function` is run as R code, and the arguments never are. Underscores in argument names stand for dots;
-    write `**{"`a_b`": 1}` for a real underscore.
+    R's errors become `RError` and its warnings `RWarning`. Without R it raises `RUnavailable`.
+
+    Parameters
+    ----------
+    function : str
+        A name ("energy::dcor") or code that gives a function. It is run as R code; the arguments never are.
+    *args, **kwargs
+        Converted by `to_r`. Underscores in names stand for dots; write ``**{"`a_b`": 1}`` for a real underscore.
+
+    Returns
+    -------
+    object
+        R's value, converted by `from_r`.
+
+    Examples
+    --------
+    >>> call("mean", [1, 3, np.nan], na_rm=True)  # doctest: +SKIP
+    2.0
     """
     names = (name.strip("`") if name.startswith("`") else name.replace("_", ".").removesuffix(".") for name in kwargs)
     return timed_call(function, *args, **dict(zip(names, kwargs.values(), strict=True)))[0]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import grnbridge as gb
+from grnbridge.methods.table import MethodName
 from grnbridge.r.check import Check, Remedy, Result
 from grnbridge.r.convert import call
 
@@ -28,7 +29,7 @@ def _skeleton(x: np.ndarray, variant: str) -> Result:
         x, "pc", alpha=_ALPHA, max_order=_max_order(x), variant=variant, orientation=None, separating_sets=True
     )
     sets = np.zeros((x.shape[1],) * 2)
-    for pair, members in network.separating_sets.items():
+    for pair, members in (network.separating_sets or {}).items():
         ends = [network.genes.index(gene) for gene in pair]
         # stable.fast files every set under the later gene.
         sets[tuple(sorted(ends, reverse=True) if variant == "stable.fast" else ends)] = sum(
@@ -73,7 +74,7 @@ def _oriented(x: np.ndarray, orientation: str) -> np.ndarray:
     return _adjacency(gb.infer(x, "pc", alpha=_ALPHA, orientation=orientation))
 
 
-def _plain(name: str, code: str, genes: int = 12, needs: tuple[str, ...] = (), **options: Any) -> Check:
+def _plain(name: MethodName, code: str, genes: int = 12, needs: tuple[str, ...] = (), **options: Any) -> Check:
     def native(x: np.ndarray) -> np.ndarray:
         settings = {key: value(x) if callable(value) else value for key, value in options.items()}
         network = gb.infer(x, name, **settings)
@@ -102,7 +103,7 @@ def _prior(x: np.ndarray) -> Any:
 _PRIOR = "outer(1:ncol(x), 1:ncol(x), function(i, j) sin(i * j + i + j)^2)"
 _LITE: dict[str, Any] = {"threshold": 0.5, "max_order": _max_order, "n_candidates": 25}
 
-CHECKS = [
+CHECKS: list[Check] = [
     Check(
         "Fisher's z",
         "pcalg::gaussCItest",

@@ -7,6 +7,8 @@ import numpy as np
 
 import grnbridge as gb
 from grnbridge.compat import stream
+from grnbridge.measures.table import MeasureName
+from grnbridge.methods.table import MethodName
 from grnbridge.r.check import Check, Remedy
 from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.simulation.data import skeleton_covariance
@@ -23,15 +25,15 @@ def without_diagonal(matrix: Any) -> np.ndarray:
     return np.asarray(matrix) * (1 - np.eye(len(matrix)))
 
 
-def _pairs(measure: str, **options: Any) -> Any:
+def _pairs(measure: MeasureName, **options: Any) -> Any:
     return partial(gb.association, measure=measure, **options)
 
 
-def _each_statistic(x: np.ndarray, measure: str, names: tuple[str, ...], **options: Any) -> list[np.ndarray]:
+def _each_statistic(x: np.ndarray, measure: MeasureName, names: tuple[str, ...], **options: Any) -> list[np.ndarray]:
     return [without_diagonal(gb.association(x, measure, statistic=name, **options)) for name in names]
 
 
-def _pruned(x: np.ndarray, method: str) -> Any:
+def _pruned(x: np.ndarray, method: MethodName) -> Any:
     return gb.infer(x, method, measure="mi", estimator="gaussian").to_matrix()
 
 
@@ -67,7 +69,7 @@ _HHG = (
     "HHG::hhg.test({0}(a), {0}(b), nr.perm = 0, nr.threads = 1)[[name]], 0))"
 )
 
-CHECKS = [
+CHECKS: list[Check] = [
     Check("pearson", "stats::cor", "cor(x)", _pairs("pearson"), OFFSET, genes=300, samples=2000),
     Check("spearman", "stats::cor", 'cor(x, method = "spearman")', _pairs("spearman"), genes=300, samples=2000),
     Check("kendall", "stats::cor", 'cor(x, method = "kendall")', _pairs("kendall"), genes=20),

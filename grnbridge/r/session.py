@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grnbridge.errors import InputError
+from grnbridge.errors import MissingDependency
 
 LOCK = threading.RLock()
 _PACKAGE = Path(__file__).parents[1]
@@ -27,7 +27,7 @@ class RWarning(UserWarning):
     """A warning raised by R code."""
 
 
-class RUnavailable(InputError):
+class RUnavailable(MissingDependency):
     """R or rpy2 is missing, or the two do not fit."""
 
 
@@ -72,7 +72,23 @@ def invoke(function: str, arguments: Any) -> tuple[Any, float]:
 
 
 def package_version(package: str) -> str | None:
-    """The version of an R package that loads, or of R itself for "base"."""
+    """The version of an R package.
+
+    Parameters
+    ----------
+    package : str
+        Its name, or "base" for R itself.
+
+    Returns
+    -------
+    str or None
+        None if the package does not load.
+
+    Examples
+    --------
+    >>> package_version("corpcor")  # doctest: +SKIP
+    '1.6.10'
+    """
     with LOCK:
         version, _ = invoke("version_of", interface().baseenv["list"](package))
         return version[0] if len(version) else None

@@ -14,7 +14,7 @@ import pandas as pd
 
 from grnbridge import __version__
 from grnbridge.errors import InputError, check_count, some
-from grnbridge.io.objects import check_expression
+from grnbridge.io.objects import Duplicates, Missing, check_expression
 from grnbridge.r import compat_checks, graph_checks, measure_checks, recording
 from grnbridge.r.check import RECORDED_PACKAGES, Check, as_result, largest_difference
 from grnbridge.r.convert import timed_call
@@ -187,7 +187,12 @@ def run_check(
 
 
 def validate(
-    x: Any = None, *, only: Iterable[str] = (), seed: int = 0, missing: str = "error", duplicates: str = "error"
+    x: Any = None,
+    *,
+    only: Iterable[str] = (),
+    seed: int = 0,
+    missing: Missing = "error",
+    duplicates: Duplicates = "error",
 ) -> Validation:
     """Compare grnbridge's results with R's.
 
@@ -197,6 +202,25 @@ def validate(
         Your data; large data is cut to a seeded subset. Without it, the whole grid of awkward data sets is run.
     only : list of str
         Run just the checks whose name or R function contains one of these.
+    seed : int
+        Chooses the subset.
+    missing : {"error", "drop_genes", "drop_samples", "mean"}
+        What to do with missing values.
+    duplicates : {"error", "mean", "sum", "first", "rename"}
+        What to do with repeated gene names.
+
+    Returns
+    -------
+    Validation
+        One row for each check in `table`, the verdict in `passed`, and `write_html` and `write_json`. A check
+        whose R package is absent uses recorded outputs or is not run, and says so.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> x = gb.simulate(n_genes=10, n_samples=50, seed=0).expression
+    >>> gb.validate(x, only=["pearson"]).passed  # doctest: +SKIP
+    True
     """
     check_count("seed", seed)
     words = [only] if isinstance(only, str) else list(only)

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ import pytest
 import grnbridge as gb
 from grnbridge import compat
 from grnbridge.compat import corpcor, energy, minerva, minet, mvtnorm, pcalg
+from grnbridge.errors import MissingDependency
+from grnbridge.r import RUnavailable
 from grnbridge.r.compat_checks import CHECKS
 from grnbridge.r.migration import FUNCTIONS
 
@@ -92,3 +96,10 @@ def test_rs_files_are_read_and_written(r, x, tmp_path):
     network = gb.infer(genes_in_rows.T, "relevance")
     network.write(tmp_path / "net.rds")
     pd.testing.assert_frame_equal(r.call("readRDS", str(tmp_path / "net.rds")), network.edges, check_dtype=False)
+
+
+def test_missing_rdata_and_missing_r_are_missing_dependencies(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rdata", None)
+    with pytest.raises(MissingDependency, match="pip install rdata"):
+        compat.readRDS("x.rds")
+    assert issubclass(RUnavailable, MissingDependency)
