@@ -27,9 +27,25 @@ def _as_dag(network: Network) -> Any:
 
 
 def d_separated(dag: object, x: str, y: str, given: Iterable[str] = ()) -> bool:
-    """Whether the genes `given` block every path between x and y in a DAG.
+    """Whether some genes block every path between two others in a DAG.
 
-    >>> d_separated([("a", "b"), ("b", "c")], "a", "c", ["b"])
+    Parameters
+    ----------
+    dag : Network, DataFrame of edges, or (source, target) tuples
+        Directed and without cycles.
+    x, y : str
+        The two genes.
+    given : list of str
+        The genes that are conditioned on.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.d_separated([("a", "b"), ("b", "c")], "a", "c", ["b"])
     True
     """
     import networkx as nx
@@ -41,16 +57,52 @@ def d_separated(dag: object, x: str, y: str, given: Iterable[str] = ()) -> bool:
 
 
 def to_cpdag(dag: object) -> Network:
-    """The DAG's equivalence class: edges whose direction no data can show become undirected."""
+    """The DAG's equivalence class: edges whose direction no data can show become undirected.
+
+    Parameters
+    ----------
+    dag : Network, DataFrame of edges, or (source, target) tuples
+        Directed and without cycles.
+
+    Returns
+    -------
+    Network
+        The same edges, with `directed` set anew.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.to_cpdag([("a", "b"), ("b", "c")]).edges["directed"].tolist()
+    [False, False]
+    >>> gb.to_cpdag([("a", "b"), ("c", "b")]).edges["directed"].tolist()
+    [True, True]
+    """
     network = as_network(dag)
     _as_dag(network)
     source, target = (pd.Index(network.genes).get_indexer(network.edges[end]) for end in ("source", "target"))
     pdag = equivalence_class(len(network.genes), set(zip(source.tolist(), target.tolist(), strict=True)))
-    return Network(network.edges.assign(directed=pdag.directions(source, target)[1] == 0), network.genes)
+    return Network(network.edges.assign(directed=pdag.directions(source, target).back == 0), network.genes)
 
 
 def shd(first: object, second: object) -> int:
-    """The structural Hamming distance: the pairs that are linked or directed differently, matched by name."""
+    """The structural Hamming distance between two graphs.
+
+    Parameters
+    ----------
+    first, second : Network, DataFrame of edges, or (source, target) tuples
+        Their genes are matched by name.
+
+    Returns
+    -------
+    int
+        How many pairs are linked or directed differently.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.shd([("a", "b"), ("b", "c")], [("b", "a")])
+    2
+    """
 
     def arrows(graph: object) -> set[tuple[str, str]]:
         return set(map(tuple, as_network(graph).arrows()[["source", "target"]].to_numpy()))

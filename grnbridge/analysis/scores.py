@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.core.edge_table import as_edge_table
 from grnbridge.core.names import explain_mismatch, match_names
 from grnbridge.errors import InputError, check_count
 from grnbridge.io.networks import as_network
@@ -14,10 +15,25 @@ from grnbridge.io.networks import as_network
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """How well a network recovers a gold standard.
+    """How well a network recovers a gold standard; `evaluate` returns it.
 
-    The counts, precision, recall and F1 take every listed edge as a prediction. The areas rank all pairs:
-    `aupr` is the average precision, and `chance` is what a random ranking gets.
+    Attributes
+    ----------
+    aupr, auroc : float
+        The areas under the precision-recall curve (as average precision) and the ROC curve, over all pairs.
+    chance : float
+        The `aupr` of a random ranking.
+    tp, fp, fn, tn : int
+        The counts when every listed edge is a prediction, as for `precision`, `recall` and `f1`.
+    curve : DataFrame
+        At each corner of the curves: score, tp, fp, precision, recall and fpr.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> scores = gb.evaluate([("a", "b", 0.9), ("c", "a", 0.4)], [("a", "b"), ("b", "c")])
+    >>> scores.tp, scores.precision
+    (1, 0.5)
     """
 
     aupr: float
@@ -28,26 +44,63 @@ class Scores:
     fn: int
     tn: int
     curve: pd.DataFrame = field(repr=False)
-    """At each corner of the curves: score, tp, fp, precision, recall and fpr."""
 
     @property
     def precision(self) -> float:
+        """The share of the listed edges that are true."""
         return self.tp / max(self.tp + self.fp, 1)
 
     @property
     def recall(self) -> float:
+        """The share of the true edges that are listed."""
         return self.tp / (self.tp + self.fn)
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         return 2 * self.tp / (2 * self.tp + self.fp + self.fn)
 
     def to_dict(self) -> dict[str, Any]:
+        """The scores as one row for a table.
+
+        Returns
+        -------
+        dict
+            aupr, auroc, chance, tp, fp, fn, tn, precision, recall and f1.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> scores = gb.evaluate([("a", "b", 0.9), ("c", "a", 0.4)], [("a", "b"), ("b", "c")])
+        >>> scores.to_dict()["recall"]
+        0.5
+        """
         names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1")
         return {name: getattr(self, name) for name in names}
 
     def plot(self, axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
-        """Draw the ROC and precision-recall curves; pass the returned axes to add another network's."""
+        """Draw the ROC and precision-recall curves.
+
+        Parameters
+        ----------
+        axes : two matplotlib Axes, optional
+            Where to draw; pass those of an earlier call to add another network's curves.
+        label : str, optional
+            The network's name in the legends.
+
+        Returns
+        -------
+        two matplotlib Axes
+            Of the ROC curve, and of the precision-recall curve.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> import matplotlib.pyplot as plt
+        >>> scores = gb.evaluate([("a", "b", 0.9), ("c", "a", 0.4)], [("a", "b"), ("b", "c")])
+        >>> roc, precision_recall = scores.plot(label="mine")
+        >>> plt.close()
+        """
         from grnbridge.plots.figures import plot_curves
 
         return plot_curves(self, axes, label)
@@ -96,6 +149,13 @@ def score_ranking(scores: np.ndarray, true_scores: np.ndarray, n_true: int, n_pa
     )
 
 
+class _Covered(NamedTuple):
+    """The sorted keys of the pairs that some edges cover, and the best score of each."""
+
+    keys: np.ndarray
+    scores: np.ndarray
+
+
 class _Pairs:
     """The pairs that are scored, each with an integer key."""
 
@@ -110,8 +170,7 @@ class _Pairs:
         codes, unique = pd.factorize(names)
         return self.genes.get_indexer(unique)[codes]
 
-    def keys(self, edges: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The sorted keys of the pairs that the edges cover, and the best score of each."""
+    def covered(self, edges: pd.DataFrame) -> _Covered:
         source, target = self._positions(edges["source"]), self._positions(edges["target"])
         scores = edges["score"].to_numpy(float) if "score" in edges else np.zeros(len(edges))
         if not self.directed:
@@ -130,10 +189,10 @@ class _Pairs:
             table = np.full(len(self.genes) ** 2, np.nan)
             np.fmax.at(table, keys, scores)
             keys = np.flatnonzero(~np.isnan(table))
-            return keys, table[keys]
+            return _Covered(keys, table[keys])
         order = np.argsort(keys)
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        return keys[order[starts]], np.maximum.reduceat(scores[order], starts)
+        return _Covered(keys[order[starts]], np.maximum.reduceat(scores[order], starts))
 
 
 def _found(sorted_keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -155,7 +214,8 @@ def evaluate(
 
     Parameters
     ----------
-    network, gold : Network, or a DataFrame of edges
+    network, gold : Network, DataFrame, or (source, target[, score]) tuples
+        The ranked edges and the true ones. A DataFrame is an edge list or a labelled matrix.
     directed : bool
         Score ordered pairs, where an undirected edge counts both ways; or else unordered pairs.
     regulators : list of gene names, optional
@@ -164,7 +224,20 @@ def evaluate(
     top : int, optional
         Use only the best edges.
     exclude : Prior, Network or DataFrame of edges, optional
-        Pairs to leave out, such as those that a prior gave away.
+        Pairs to leave out, such as those that a prior gave away: all that it lists, whatever their value.
+
+    Returns
+    -------
+    Scores
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> scores = gb.evaluate([("a", "b", 0.9), ("c", "a", 0.4)], [("a", "b"), ("b", "c")])
+    >>> print(scores)
+    AUPR 0.6667 (chance 0.3333)  AUROC 0.6875
+    TP 1  FP 1  precision 0.5000  recall 0.5000  F1 0.5000
+    over 6 pairs, 2 of them true
     """
     predicted, truth = as_network(network), as_network(gold)
     genes, true_genes = pd.Index(predicted.genes), pd.Index(truth.genes)
@@ -178,16 +251,16 @@ def evaluate(
     if top is not None:
         check_count("top", top, 1)
     pairs = _Pairs(genes, regulates, directed)
-    keys, scores = pairs.keys(predicted.edges.iloc[:top])
-    true_keys, _ = pairs.keys(truth.edges)
+    keys, scores = pairs.covered(predicted.edges.iloc[:top])
+    true_keys = pairs.covered(truth.edges).keys
     left_out = np.zeros(0, int)
     if exclude is not None:
-        left_out, _ = pairs.keys(as_network(getattr(exclude, "edges", exclude)).edges)
+        left_out = pairs.covered(as_edge_table(getattr(exclude, "edges", exclude)).edges).keys
         true_keys = np.setdiff1d(true_keys, left_out, assume_unique=True)
     if truth.absent is None:
         n_pairs, scored = pairs.count() - len(left_out), np.delete(scores, _found(keys, left_out))
     else:
-        listed = np.setdiff1d(np.union1d(true_keys, pairs.keys(truth.absent)[0]), left_out, assume_unique=True)
+        listed = np.setdiff1d(np.union1d(true_keys, pairs.covered(truth.absent).keys), left_out, assume_unique=True)
         n_pairs, scored = len(listed), scores[_found(keys, listed)]
     if not 0 < len(true_keys) < n_pairs:
         raise InputError(

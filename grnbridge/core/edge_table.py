@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ PROBABILITY = re.compile(r"prob|probability|belief|prior")
 _VALUE = re.compile(rf"(combined)?(score|weight|importance|confidence|value)|{PROBABILITY.pattern}|{P_VALUE.pattern}")
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
+Axis = Literal["rows", "columns"]
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,22 @@ class EdgeTable:
     """The names in `edges`, if reading has listed them already."""
 
 
-def from_matrix(cells: pd.DataFrame, regulators_in: str | None, origin: str) -> EdgeTable:
-    check_choice("regulators_in", regulators_in, (None, "rows", "columns"))
+class EndColumns(NamedTuple):
+    source: int
+    target: int
+
+
+def _named_axis(cells: pd.DataFrame) -> Axis | None:
+    """Where the regulators are, if the name of an axis says so."""
+    rows, columns = (plain(str(axis.name)) for axis in cells.axes)
+    if SOURCE.fullmatch(rows) or _TARGET.fullmatch(columns):
+        return "rows"
+    return "columns" if SOURCE.fullmatch(columns) or _TARGET.fullmatch(rows) else None
+
+
+def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) -> EdgeTable:
+    check_choice("regulators_in", regulators_in, (None, *get_args(Axis)))
+    regulators_in = regulators_in or _named_axis(cells)
     if regulators_in is None and len(cells) < cells.shape[1]:
         raise InputError(
             f"{origin}: a matrix is read with regulators in columns, but this one has {cells.shape[1]:,} columns and "
@@ -58,7 +74,7 @@ def _find(names: list[str], pattern: re.Pattern[str]) -> int | None:
     return next((k for k, name in enumerate(names) if pattern.fullmatch(plain(name))), None)
 
 
-def end_columns(names: list[str]) -> tuple[int, int] | None:
+def end_columns(names: list[str]) -> EndColumns | None:
     """The source and target columns, if the header names them."""
     # Beside a TF column, "source" tends to mean the database that an edge came from.
     regulator = _find([name if plain(name) != "source" else "" for name in names], SOURCE)
@@ -67,7 +83,7 @@ def end_columns(names: list[str]) -> tuple[int, int] | None:
     if source is None:
         return None
     target = _find(names, re.compile("gene")) if target is None else target
-    return None if target is None else (source, target)
+    return None if target is None else EndColumns(source, target)
 
 
 def value_column(names: list[str], numeric: list[int], column: str | None, origin: str) -> int | None:
@@ -84,7 +100,7 @@ def value_column(names: list[str], numeric: list[int], column: str | None, origi
     return named if named is not None else next(iter(numeric), None)
 
 
-def as_edge_table(given: object, regulators_in: str | None = None, column: str | None = None) -> EdgeTable:
+def as_edge_table(given: object, regulators_in: Axis | None = None, column: str | None = None) -> EdgeTable:
     """Pairs from a DataFrame (edge list or labelled matrix), or from tuples of source, target and value."""
     if isinstance(given, str | np.ndarray) or not hasattr(given, "__iter__"):
         raise InputError(
@@ -93,8 +109,9 @@ def as_edge_table(given: object, regulators_in: str | None = None, column: str |
         )
     frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame(list(given) or {"source": [], "target": []})
     names = list(map(str, frame.columns))
-    numeric = [k for k, dtype in enumerate(frame.dtypes.array) if dtype.kind in "fiub"]
-    ends = end_columns(names)
+    numeric = [k for k, dtype in enumerate(frame.dtypes) if dtype.kind in "fiub"]
+    # Genes may be called Gene1 and Gene2, like the ends in a list, but only a matrix has them on both axes.
+    ends = None if frame.index.equals(frame.columns) else end_columns(names)
     if not ends and len(numeric) == len(names) and not isinstance(frame.index, pd.RangeIndex):
         return from_matrix(frame, regulators_in, "DataFrame")
     if len(names) < 2:

@@ -2,14 +2,29 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, permutations
+from typing import NamedTuple
 
 import numpy as np
 
-Triple = tuple[int, int, int]
 Verdict = Callable[[int, int, int], bool | None]
 """(x, y, z) -> whether y is a collider between x and z; None if that is ambiguous."""
 Marks = list[dict[int, int]]
 CONFLICT = 2
+
+
+class Triple(NamedTuple):
+    """x and z are linked through y."""
+
+    x: int
+    y: int
+    z: int
+
+
+class Directions(NamedTuple):
+    """For each pair, the mark from source to target and the mark back."""
+
+    forward: np.ndarray
+    back: np.ndarray
 
 
 class Pdag:
@@ -28,7 +43,7 @@ class Pdag:
 
     def unshielded_triples(self) -> Iterator[Triple]:
         for y, around in enumerate(self.marks):
-            yield from ((x, y, z) for x, z in permutations(around, 2) if z not in self.marks[x])
+            yield from (Triple(x, y, z) for x, z in permutations(around, 2) if z not in self.marks[x])
 
     def point(self, a: int, b: int) -> None:
         if self.mark_conflicts and self.marks[a][b] != 1:
@@ -40,7 +55,7 @@ class Pdag:
         for x, y, z in self.unshielded_triples():
             verdict = is_collider(x, y, z)
             if verdict is None:
-                self._ambiguous.add((x, y, z))
+                self._ambiguous.add(Triple(x, y, z))
             elif verdict:
                 self.point(x, y)
                 self.point(z, y)
@@ -72,11 +87,9 @@ class Pdag:
         if any(d not in seen[c] and (c, a, d) not in self._ambiguous for c, d in combinations(between, 2)):
             self.point(a, b)
 
-    def directions(self, source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair, the mark from source to target and the mark back."""
+    def directions(self, source: np.ndarray, target: np.ndarray) -> Directions:
         marks = [(self.marks[a][b], self.marks[b][a]) for a, b in zip(source.tolist(), target.tolist(), strict=True)]
-        forward, back = np.array(marks, np.int8).reshape(-1, 2).T
-        return forward, back
+        return Directions(*np.array(marks, np.int8).reshape(-1, 2).T)
 
 
 def equivalence_class(n_genes: int, arcs: set[tuple[int, int]]) -> Pdag:

@@ -29,7 +29,7 @@ def as_names(names: Iterable[object], what: str) -> pd.Index:
         raise InputError(f"The {what} name at position {index.isna().argmax() + 1} is missing.")
     if index.inferred_type != "string":
         return pd.Index([_text(name) for name in index])
-    return index.view() if index.name is None else index.rename(None)
+    return index.rename(None)
 
 
 def explain_mismatch(names: pd.Index, genes: pd.Index, samples: Iterable[object], what: str) -> InputError:

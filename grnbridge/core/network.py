@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,10 @@ from grnbridge.errors import InputError
 from grnbridge.runtime.atomic import FilePath, check_output
 from grnbridge.runtime.memory import require_memory
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FileFormat = Literal["tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"]
 FORMAT = 1
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
 
@@ -22,13 +26,13 @@ _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regula
 class Network:
     """A ranked list of edges, with a record of how it was made.
 
-    Attributes
+    Parameters
     ----------
-    edges : DataFrame
-        Best first: source, target, score, directed, sign, then any columns that the method adds.
-    genes, regulators : tuple of str
+    edges : DataFrame, or (source, target[, score]) tuples
+        Kept best first, as source, target, score, directed, sign, then any columns that the method adds.
+    genes, regulators : tuple of str, optional
         All genes, those without edges included, and the regulators if a list was given.
-    method, options, seed, version, details
+    method, options, seed, version, details : optional
         How it was made, and what was estimated on the way.
     separating_sets : dict, optional
         From PC with `separating_sets=True`: (x, y) -> the genes that separated them, for orders from 1.
@@ -36,6 +40,14 @@ class Network:
         For a gold standard that lists its non-edges: those pairs.
     inputs : tuple of str
         The files that it came from, which `write` refuses to replace.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.Network([("b", "c", 0.4), ("a", "b", 0.9)]).edges
+      source target  score  directed  sign
+    0      a      b    0.9      True     0
+    1      b      c    0.4      True     0
     """
 
     edges: pd.DataFrame
@@ -51,8 +63,8 @@ class Network:
     inputs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.edges.columns.tolist()[:5] != WRITTEN_COLUMNS:
-            self.edges = completed_edges(as_edge_table(self.edges).edges)
+        usual = list(getattr(self.edges, "columns", ()))[:5] == WRITTEN_COLUMNS
+        self.edges = completed_edges(self.edges if usual else as_edge_table(self.edges).edges)
         if not self.genes:
             self.genes = genes_of(self.edges)
 
@@ -68,7 +80,20 @@ class Network:
         )
 
     def record(self) -> dict[str, Any]:
-        """Everything but the edges, as JSON values."""
+        """Everything but the edges, as JSON values.
+
+        Returns
+        -------
+        dict
+            The method, options, seed, version, details, genes, regulators and the number of the record's format;
+            also the separating sets and the known non-edges, if there are any.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> gb.Network([("a", "b")]).record()["genes"]
+        ('a', 'b')
+        """
         record = {name: getattr(self, name) for name in _RECORDED} | {"format": FORMAT}
         if self.separating_sets is not None:
             record["separating_sets"] = [[*pair, *given] for pair, given in self.separating_sets.items()]
@@ -78,6 +103,26 @@ class Network:
 
     @classmethod
     def from_record(cls, edges: pd.DataFrame, record: dict[str, Any]) -> "Network":
+        """Put a network together again from its edges and its `record()`.
+
+        Parameters
+        ----------
+        edges : DataFrame
+            With the columns of `Network.edges`.
+        record : dict
+            As `record` gives it, also after a trip through JSON.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> gb.Network.from_record(net.edges.head(1), net.record()).genes
+        ('a', 'b', 'c')
+        """
         if record["format"] > FORMAT:
             raise InputError(f"This network was written by grnbridge {record['version']}; upgrade to read it.")
         network = cls(completed_edges(edges), **{name: record[name] for name in _RECORDED})
@@ -90,7 +135,27 @@ class Network:
 
     @classmethod
     def from_arrows(cls, arrows: pd.DataFrame, genes: Iterable[object]) -> "Network":
-        """From source, target and signed weight; opposite arrows of equal weight are one undirected edge."""
+        """Build a network from weighted arrows; opposite arrows of equal weight are one undirected edge.
+
+        Parameters
+        ----------
+        arrows : DataFrame
+            With the columns source, target and weight. A weight's size is the score, and its sign the sign.
+        genes : list of str
+            All genes, those without edges included.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> arrows = pd.DataFrame({"source": ["a", "b"], "target": ["b", "a"], "weight": -2.0})
+        >>> gb.Network.from_arrows(arrows, ["a", "b"]).edges
+          source target  score  directed  sign
+        0      a      b    2.0     False    -1
+        """
         names = as_names(genes, "gene")
         source, target = (names.get_indexer(as_names(arrows[end], end)) for end in ("source", "target"))
         weight = arrows["weight"].to_numpy(float)
@@ -103,6 +168,24 @@ class Network:
 
     @classmethod
     def from_networkx(cls, graph: Any) -> "Network":
+        """Build a network from a NetworkX graph.
+
+        Parameters
+        ----------
+        graph : networkx.Graph or networkx.DiGraph
+            Scores come from the edge attribute score or weight, and are 1 without either.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> import networkx as nx
+        >>> gb.Network.from_networkx(nx.Graph([("a", "b")])).edges["directed"].tolist()
+        [False]
+        """
         arrows = [
             (a, b, data.get("score", data.get("weight", 1.0)) * (data.get("sign") or 1))
             for a, b, data in graph.to_directed().edges(data=True)
@@ -110,7 +193,26 @@ class Network:
         return cls.from_arrows(pd.DataFrame(arrows, columns=["source", "target", "weight"]), graph)
 
     def to_matrix(self, values: str | None = "score") -> pd.DataFrame:
-        """Genes x genes, with a -> b in row a and column b. `values` is a column of the edges, or None for 1s."""
+        """The network as a genes x genes matrix, with a -> b in row a and column b.
+
+        Parameters
+        ----------
+        values : str or None
+            The column of the edges that fills the cells, or None for 1s.
+
+        Returns
+        -------
+        DataFrame
+            0 where there is no edge; an undirected edge fills both cells. The axes are named source and target, by
+            which `evaluate`, `make_prior` and the readers know which way round it is.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.to_matrix().loc["a"].tolist()
+        [0.0, 0.9, 0.0]
+        """
         require_memory(8 * len(self.genes) ** 2, "This matrix", "Use the edge table.")
         genes, matrix = pd.Index(self.genes), np.zeros((len(self.genes),) * 2)
         source, target = (genes.get_indexer(self.edges[end]) for end in ("source", "target"))
@@ -120,15 +222,46 @@ class Network:
         )
         matrix[target[both], source[both]] = cells[both]
         matrix[source, target] = cells
-        return pd.DataFrame(matrix, index=genes, columns=genes, copy=False)
+        return pd.DataFrame(matrix, index=genes.rename("source"), columns=genes.rename("target"), copy=False)
 
     def arrows(self, both_ways: bool = False) -> pd.DataFrame:
-        """The edges, best first, with each undirected one (or every one) also listed the other way round."""
+        """The edges, with each undirected one also listed the other way round.
+
+        Parameters
+        ----------
+        both_ways : bool
+            List the directed edges both ways too.
+
+        Returns
+        -------
+        DataFrame
+            Best first, with the columns of `edges`.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.arrows(both_ways=True)["source"].tolist()
+        ['a', 'b', 'b', 'c']
+        """
         back = self.edges[~self.edges["directed"] | both_ways].rename(columns={"source": "target", "target": "source"})
         return pd.concat([self.edges, back]).sort_index(kind="stable").reset_index(drop=True)
 
     def to_networkx(self) -> Any:
-        """A Graph if no edge is directed; else a DiGraph, in which an undirected edge points both ways."""
+        """The network as a NetworkX graph, whose edges carry the other columns as attributes.
+
+        Returns
+        -------
+        networkx.Graph or networkx.DiGraph
+            A Graph if no edge is directed; else a DiGraph, in which an undirected edge points both ways.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.to_networkx()["a"]["b"]["score"]
+        0.9
+        """
         import networkx as nx
 
         directed = self.edges["directed"].any()
@@ -139,13 +272,48 @@ class Network:
         return graph
 
     def to_scenic(self) -> pd.DataFrame:
-        """The table of TF, target and importance that pySCENIC takes."""
+        """The table that pySCENIC takes.
+
+        Returns
+        -------
+        DataFrame
+            TF, target and importance; an undirected edge is listed both ways.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.to_scenic()
+          TF target  importance
+        0  a      b         0.9
+        1  b      c         0.4
+        """
         return self.arrows()[["source", "target", "score"]].set_axis(SCENIC_COLUMNS, axis=1)
 
-    def write(self, path: FilePath, format: str | None = None) -> None:
-        """Write the network, in the format that the suffix names unless one is given.
+    def write(self, path: FilePath, format: FileFormat | None = None) -> None:
+        """Write the network to a file, whole or not at all.
 
-        tsv, csv, xlsx, rds, parquet and graphml read back whole; sif and scenic are exports.
+        Parameters
+        ----------
+        path : path
+            Text may be compressed, by ending in .gz or .bz2. A plain table's record goes beside it, in NAME.meta.json.
+        format : {"tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"}, optional
+            By default the one that the suffix names. sif and scenic are exports; the others read back whole.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> import pathlib, tempfile
+        >>> folder = tempfile.TemporaryDirectory()
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.write(pathlib.Path(folder.name, "net.parquet"))
+        >>> gb.read_network(pathlib.Path(folder.name, "net.parquet")).genes
+        ('a', 'b', 'c')
+        >>> folder.cleanup()
         """
         from grnbridge.io import network_files
 
@@ -153,8 +321,31 @@ class Network:
         check_output(path, self.inputs)
         network_files.write_network(self.to_scenic() if chosen == "scenic" else self.edges, self.record(), path, chosen)
 
-    def plot(self, gene: str | None = None, top: int | None = None, ax: Any = None) -> Any:
-        """Draw the best edges, or one gene's neighbourhood."""
+    def plot(self, gene: str | None = None, top: int | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw the best edges, or one gene's neighbourhood.
+
+        Parameters
+        ----------
+        gene : str, optional
+            Draw only this gene's edges.
+        top : int, optional
+            How many edges: 50 by default, or 20 of one gene.
+        ax : matplotlib Axes, optional
+            Where to draw; a new figure by default.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> import matplotlib.pyplot as plt
+        >>> net = gb.Network([("a", "b", 0.9), ("b", "c", 0.4)])
+        >>> net.plot("b").get_title()
+        'The 2 best edges of b'
+        >>> plt.close()
+        """
         from grnbridge.plots.figures import plot_network
 
         return plot_network(self, gene, top, ax)

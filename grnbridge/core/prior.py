@@ -19,7 +19,18 @@ UNKNOWN = 0.5
 class Prior:
     """Beliefs about edges; build one with `read_prior` or `make_prior`.
 
-    `edges` has the columns source, target, belief and sign. Pairs that it does not list are unknown.
+    Parameters
+    ----------
+    edges : DataFrame
+        With the columns source, target, belief and sign. Pairs that it does not list are unknown.
+    file : str, optional
+        The file that it came from.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.make_prior([("a", "b", 0.9), ("a", "c", 0.1)], "probability")
+    Prior: 1 pairs supported, 1 doubted, the rest unknown
     """
 
     edges: pd.DataFrame
@@ -27,6 +38,7 @@ class Prior:
 
     @cached_property
     def genes(self) -> pd.Index:
+        """The genes in the listed pairs."""
         return pd.Index(pd.unique(pd.concat([self.edges["source"], self.edges["target"]])))
 
     def _repr_html_(self) -> str:

@@ -11,6 +11,7 @@ from grnbridge.core.edge_table import (
     SCENIC_COLUMNS,
     SOURCE,
     WRITTEN_COLUMNS,
+    Axis,
     EdgeTable,
     end_columns,
     from_matrix,
@@ -18,7 +19,7 @@ from grnbridge.core.edge_table import (
 )
 from grnbridge.core.names import plain
 from grnbridge.errors import some
-from grnbridge.io.table import Table, encoded, is_number, is_value
+from grnbridge.io.table import DecimalMark, Table, encoded, is_number, is_value
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath
 
@@ -27,7 +28,31 @@ _SIGNS = {"+": 1, "-": -1, "activation": 1, "repression": -1, "inhibition": -1, 
 
 
 def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
-    """Read gene names: one per line, all on one line, or the regulator column of a table."""
+    """Read gene names: one per line, all on one line, or the regulator column of a table.
+
+    Parameters
+    ----------
+    path : path
+        Text, a workbook, Parquet or an R data file.
+    sheet : str, optional
+        Which sheet of a workbook, or which object of an .RData file, if there are several.
+
+    Returns
+    -------
+    list of str
+        In the file's order, each name once.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "tfs.csv")
+    >>> _ = file.write_text("TF,family\\nlexA,LexA\\ncrp,CRP\\n")
+    >>> gb.read_regulators(file)
+    ['lexA', 'crp']
+    >>> folder.cleanup()
+    """
     table = read_table(path, sheet)
     named = [k for k, name in enumerate(table.first) if SOURCE.fullmatch(plain(name))]
     named += [k for k, name in enumerate(table.first) if _NAME.fullmatch(plain(name))]
@@ -41,6 +66,10 @@ def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
 
 
 def _is_matrix(table: Table) -> bool:
+    # A saved `to_matrix()`, even if its genes are numbers or are called like the ends in a list.
+    square = len(table.columns[0]) == len(table.first) - 1 > 1
+    if square and table.first[0] in ("source", "target") and table.text(0).to_pylist() == table.first[1:]:
+        return True
     if len(table.columns) < 3 or len(table.columns[0]) == 0 or end_columns(table.first):
         return False
     if any(table.is_text(k) for k in range(1, min(len(table.columns), 4))):
@@ -54,7 +83,7 @@ def unescaped(names: pd.Index) -> pd.Index:
     return pd.Index([name.removeprefix("'") for name in names.tolist()], names.dtype)
 
 
-def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTable:
+def _from_list(table: Table, column: str | None, decimal: DecimalMark | None) -> EdgeTable:
     if len(table.columns) < 2 + table.path.lower().endswith(".sif"):
         raise table.error("an edge list needs a source and a target column.")
     ends = end_columns(table.first)
@@ -101,9 +130,9 @@ def _from_list(table: Table, column: str | None, decimal: str | None) -> EdgeTab
 def read_edge_table(
     path: FilePath,
     *,
-    regulators_in: str | None = None,
+    regulators_in: Axis | None = None,
     column: str | None = None,
-    decimal: str | None = None,
+    decimal: DecimalMark | None = None,
     sheet: str | None = None,
 ) -> EdgeTable:
     table = read_table(path, sheet)
@@ -112,7 +141,7 @@ def read_edge_table(
     if table.first[0] and all(is_number(cell) for cell in table.text(0).to_pylist()) and not is_number(table.first[1]):
         raise table.error("this is neither an edge list nor a matrix with gene names on both sides.")
     values = table.numbers(range(1, len(table.columns)), decimal)
-    cells = pd.DataFrame(values.T, index=table.names(0).to_pylist(), columns=table.first[1:])
-    if regulators_in is None and SOURCE.fullmatch(plain(table.first[0])):
-        regulators_in = "rows"
+    cells = pd.DataFrame(
+        values.T, index=pd.Index(table.names(0).to_pylist(), name=table.first[0]), columns=table.first[1:]
+    )
     return from_matrix(cells, regulators_in, table.path)

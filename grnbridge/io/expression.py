@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from grnbridge.core.edge_table import Axis
 from grnbridge.core.names import as_names, log, plain
-from grnbridge.errors import InputError, check_choice, check_count, some
-from grnbridge.io.table import Table, is_value, matches
+from grnbridge.errors import InputError, MissingDependency, check_choice, check_count, some
+from grnbridge.io.table import DecimalMark, Table, is_value, matches
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
 from grnbridge.runtime.memory import DENSE_CELLS
@@ -28,8 +29,20 @@ _GENE_ANNOTATION = re.compile(
     r"|gccontent|identifier|description|gweight"
 )
 _TOTAL = r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?totals?|sum|mean|average):?"
-Samples = int | str | Sequence[str] | None
+Samples = int | Literal["all"] | Sequence[str] | None
 _TEXT_WAY_OUT = "Correct it, or name it in na_values (--na-value) or its column in drop_columns (--drop-column)."
+
+
+class _Orientation(NamedTuple):
+    genes_in: Axis
+    evidence: str
+
+
+class _Reading(NamedTuple):
+    frame: pd.DataFrame
+    """Samples x genes."""
+    how: str
+    """How the table was understood."""
 
 
 def _names_labels(corner: str) -> bool:
@@ -48,7 +61,7 @@ def _has_header(table: Table) -> bool:
     )
 
 
-def _first_column_is_labels(table: Table, genes_in: str | None, known: set[str]) -> bool:
+def _first_column_is_labels(table: Table, genes_in: Axis | None, known: set[str]) -> bool:
     corner = plain(table.first[0])
     if corner == "time":
         return False
@@ -85,27 +98,28 @@ def _numbered(labels: np.ndarray) -> bool:
     return any(all(label == str(k) for k, label in enumerate(labels, start)) for start in (0, 1))
 
 
-def _orientation(table: Table, labels: np.ndarray | None, width: int, known: set[str]) -> tuple[str, str]:
-    """Where the genes are, and the evidence."""
+def _orientation(table: Table, labels: np.ndarray | None, width: int, known: set[str]) -> _Orientation:
     in_rows, in_columns = (
         len(known.intersection(labels if known and labels is not None else ())),
         len(known.intersection(table.first)),
     )
     if in_rows != in_columns:
-        return "rows" if in_rows > in_columns else "columns", "regulator or prior names"
+        return _Orientation("rows" if in_rows > in_columns else "columns", "regulator or prior names")
     if labels is None:
-        return "columns", "no row labels"
+        return _Orientation("columns", "no row labels")
     corner = plain(table.first[0])
     if _GENE_CORNER.fullmatch(corner) or _SAMPLE_CORNER.fullmatch(corner):
-        return "rows" if _GENE_CORNER.fullmatch(corner) else "columns", f"the corner cell {table.first[0]!r}"
+        return _Orientation(
+            "rows" if _GENE_CORNER.fullmatch(corner) else "columns", f"the corner cell {table.first[0]!r}"
+        )
     if _numbered(labels):
-        return "columns", "numbered rows"
+        return _Orientation("columns", "numbered rows")
     if "length" in map(plain, table.first):
-        return "rows", "a Length column"
+        return _Orientation("rows", "a Length column")
     if "time" in map(plain, table.first):
-        return "columns", "a Time column"
+        return _Orientation("columns", "a Time column")
     if len(labels) > width:
-        return "rows", "more rows than columns"
+        return _Orientation("rows", "more rows than columns")
     raise table.error(
         f"cannot tell whether the {len(labels):,} rows ({some(labels, 2)}) or the {width:,} columns "
         f'({some(table.first[1:], 2)}) are the genes. Set genes_in (--genes-in) to "rows" or "columns".'
@@ -114,13 +128,12 @@ def _orientation(table: Table, labels: np.ndarray | None, width: int, known: set
 
 def _from_table(
     table: Table,
-    genes_in: str | None,
+    genes_in: Axis | None,
     known: set[str],
-    decimal: str | None,
+    decimal: DecimalMark | None,
     na_values: Sequence[str],
     drop_columns: Sequence[str],
-) -> tuple[pd.DataFrame, str]:
-    """Samples x genes, and how the table was understood."""
+) -> _Reading:
     if len(table.columns) < 2 or len(table.columns[0]) == 0:
         raise table.error("there is no table of values: it needs rows below the header, and two or more columns.")
     if unknown := set(drop_columns).difference(table.first):
@@ -160,20 +173,20 @@ def _from_table(
     return _without_totals(pd.DataFrame(values, index=names, columns=genes, copy=False), how)
 
 
-def _without_totals(frame: pd.DataFrame, how: str) -> tuple[pd.DataFrame, str]:
+def _without_totals(frame: pd.DataFrame, how: str) -> _Reading:
     """Spreadsheets end with sums, and HTSeq and STAR add lines such as __no_feature."""
     samples, genes = (matches(pa.chunked_array([pa.array(axis)]).cast(pa.string()), _TOTAL) for axis in frame.axes)
     if samples.any() or genes.any():
         how += f"; left out as totals: {some([*frame.index[samples], *frame.columns[genes]])}"
         frame = frame.loc[~samples, ~genes]
-    return frame, how
+    return _Reading(frame, how)
 
 
 def _read_h5ad(path: FilePath) -> pd.DataFrame:
     try:
         import anndata
     except ImportError:
-        raise InputError(f"{path}: reading .h5ad needs anndata: pip install anndata") from None
+        raise MissingDependency(f"{path}: reading .h5ad needs anndata: pip install anndata") from None
     try:
         stored = anndata.read_h5ad(existing(path))
     except (OSError, KeyError, TypeError) as error:
@@ -225,13 +238,13 @@ def _report(frame: pd.DataFrame, how: str, path: FilePath) -> pd.DataFrame:
 
 def read_expression(
     path: FilePath,
-    genes_in: str | None = None,
+    genes_in: Axis | None = None,
     *,
     regulators: Iterable[object] | None = None,
     prior: Any = None,
     samples: Samples = None,
     header: bool | None = None,
-    decimal: str | None = None,
+    decimal: DecimalMark | None = None,
     na_values: Sequence[str] = (),
     drop_columns: Sequence[str] = (),
     sheet: str | None = None,
@@ -240,20 +253,46 @@ def read_expression(
 
     Parameters
     ----------
-    path
-        Delimited text (compressed or not), a GEO series matrix or SOFT file, .xlsx, .parquet or .h5ad.
+    path : path
+        Delimited text (compressed or not), a GEO series matrix or SOFT file, .xlsx, .parquet, .h5ad, .rds or .RData.
     genes_in : {"rows", "columns"}, optional
         Without it the orientation comes from evidence in the file, and an unclear file is refused.
-    regulators, prior : optional
-        Their gene names serve as evidence of the orientation.
-    samples : "all", int or list of names, optional
+    regulators : list of str, optional
+        These names serve as evidence of the orientation.
+    prior : Prior, optional
+        Its gene names serve likewise.
+    samples : "all", int or list of str, optional
         Keep all samples even if their names repeat, the first few, or the named ones.
-    header, decimal, sheet : optional
-        Needed only when the file is ambiguous; the error then says so.
-    na_values, drop_columns
-        Further spellings of a missing value, and columns of the file to leave out.
+    header : bool, optional
+        Whether the first row holds names, if the file leaves it open.
+    decimal : {".", ","}, optional
+        The decimal mark, if the file leaves it open.
+    na_values : list of str
+        Further spellings of a missing value.
+    drop_columns : list of str
+        Columns of the file to leave out.
+    sheet : str, optional
+        Which sheet of a workbook, or which object of an .RData file, if there are several.
+
+    Returns
+    -------
+    DataFrame
+        Samples x genes. `attrs["read"]` says how the file was understood.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "expression.csv")
+    >>> _ = file.write_text("gene,s1,s2\\nlexA,1.5,2.5\\nrecA,3.0,4.5\\n")
+    >>> gb.read_expression(file)
+        lexA  recA
+    s1   1.5   3.0
+    s2   2.5   4.5
+    >>> folder.cleanup()
     """
-    check_choice("genes_in", genes_in, (None, "rows", "columns"))
+    check_choice("genes_in", genes_in, (None, *get_args(Axis)))
     if Path(path).suffix.lower() == ".h5ad":
         frame, how = _read_h5ad(path), "AnnData"
         frame = frame.T if genes_in == "rows" else frame

@@ -8,13 +8,14 @@ import json
 import warnings
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from grnbridge.core.network import FileFormat
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.edge_tables import unescaped
 from grnbridge.io.rds_writer import write_rds
@@ -23,16 +24,27 @@ from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 from grnbridge.runtime.atomic import FilePath, existing, replacing
 
 Record = dict[str, Any]
-FORMATS = ("tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic")
 _KEY = "grnbridge"
 
 
-def choose_format(path: FilePath, format: str | None = None) -> str:
+class GraphML(NamedTuple):
+    content: Any
+    """The edges of our own file, or a NetworkX graph of any other."""
+    record: Record | None
+
+
+def _suffix(path: FilePath) -> str:
+    """The last suffix before any for compression, without its dot."""
     file = Path(path)
-    compressed = file.suffix.lower() in COMPRESSION
-    suffix = (file.with_suffix("") if compressed else file).suffix.lower().removeprefix(".")
+    return (file.with_suffix("") if file.suffix.lower() in COMPRESSION else file).suffix.lower().removeprefix(".")
+
+
+def choose_format(path: FilePath, format: str | None = None) -> str:
+    compressed, suffix = Path(path).suffix.lower() in COMPRESSION, _suffix(path)
     chosen = format or {"": "tsv", "txt": "tsv", "tab": "tsv"}.get(suffix, suffix)
-    check_choice(f"The format or suffix of {path}", chosen, ("tsv", "csv", "scenic") if compressed else FORMATS)
+    check_choice(
+        f"The format or suffix of {path}", chosen, ("tsv", "csv", "scenic") if compressed else get_args(FileFormat)
+    )
     return chosen
 
 
@@ -90,8 +102,7 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         stream.write("</graph>\n</graphml>\n")
 
 
-def read_graphml(path: FilePath) -> tuple[Any, Record | None]:
-    """Our own file gives its edges and record; any other gives a NetworkX graph and None."""
+def read_graphml(path: FilePath) -> GraphML:
     import networkx as nx
 
     try:
@@ -99,11 +110,10 @@ def read_graphml(path: FilePath) -> tuple[Any, Record | None]:
     except (SyntaxError, nx.NetworkXError) as error:
         raise InputError(f"{path}: not a readable GraphML file: {error}") from None
     if _KEY not in graph.graph:
-        return graph, None
+        return GraphML(graph, None)
     record = json.loads(graph.graph[_KEY])
-    return nx.to_pandas_edgelist(graph).reindex(columns=[*record["columns"], "rank"]).sort_values("rank").drop(
-        columns="rank"
-    ), record
+    ranked = nx.to_pandas_edgelist(graph).reindex(columns=[*record["columns"], "rank"]).sort_values("rank")
+    return GraphML(ranked.drop(columns="rank"), record)
 
 
 def _write_sif(edges: pd.DataFrame, path: Path) -> None:
@@ -128,7 +138,8 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
         elif format == "xlsx":
             write_excel(edges, draft)
         else:
-            write_delimited(edges, draft, "," if format == "csv" or ".csv" in Path(path).suffixes else "\t")
+            commas = format == "csv" or (format == "scenic" and _suffix(path) == "csv")
+            write_delimited(edges, draft, "," if commas else "\t")
         if format in ("tsv", "csv", "rds", "xlsx"):
             with replacing(record_file(path)) as beside:
                 beside.write_text(json.dumps(record | {"crc32": _checksum(draft)}), encoding="utf-8")

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from grnbridge.core.edge_table import EdgeTable, as_edge_table
+from grnbridge.core.edge_table import Axis, EdgeTable, as_edge_table
 from grnbridge.core.network import Network, completed_edges, genes_of
 from grnbridge.io import network_files
 from grnbridge.io.edge_tables import read_edge_table
+from grnbridge.io.table import DecimalMark
 from grnbridge.runtime.atomic import FilePath
 
 
@@ -33,15 +34,44 @@ def as_network(given: object) -> Network:
 def read_network(
     path: FilePath,
     *,
-    regulators_in: str | None = None,
+    regulators_in: Axis | None = None,
     column: str | None = None,
-    decimal: str | None = None,
+    decimal: DecimalMark | None = None,
     sheet: str | None = None,
 ) -> Network:
     """Read a network or gold standard: an edge list, with or without a header, or a labelled matrix.
 
-    A matrix has its regulators in columns, unless `regulators_in="rows"`. In a list of 0s and 1s, the 0s are
-    known non-edges, and `evaluate` scores only the listed pairs.
+    In a list of 0s and 1s, the 0s are known non-edges, and `evaluate` scores only the listed pairs.
+
+    Parameters
+    ----------
+    path : path
+        Text (compressed or not), a workbook, Parquet, GraphML or an R data file.
+    regulators_in : {"columns", "rows"}, optional
+        For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
+        and without one they are in columns.
+    column : str, optional
+        For an edge list with several numeric columns, the one to use.
+    decimal : {".", ","}, optional
+        The decimal mark, if the file leaves it open.
+    sheet : str, optional
+        Which sheet of a workbook, or which object of an .RData file, if there are several.
+
+    Returns
+    -------
+    Network
+        With its record, if `Network.write` wrote the file.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "gold.csv")
+    >>> _ = file.write_text("TF,target,weight\\na,b,0.4\\na,c,0.9\\n")
+    >>> gb.read_network(file).edges["target"].tolist()
+    ['c', 'b']
+    >>> folder.cleanup()
     """
     suffix = Path(path).suffix.lower()
     if suffix == ".graphml":

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.edge_table import P_VALUE, PROBABILITY, EdgeTable, as_edge_table
+from grnbridge.core.edge_table import P_VALUE, PROBABILITY, Axis, EdgeTable, as_edge_table
 from grnbridge.core.names import log
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.io.edge_tables import read_edge_table
+from grnbridge.io.table import DecimalMark
 from grnbridge.runtime.atomic import FilePath, existing
 
-KINDS = ("probability", "evidence", "score", "signed", "pvalue")
+PriorKind = Literal["probability", "evidence", "score", "signed", "pvalue"]
 
 
-def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> str:
+def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> PriorKind:
     if P_VALUE.fullmatch(table.value_name):
         return "pvalue"
     if PROBABILITY.fullmatch(table.value_name):
@@ -41,7 +43,7 @@ def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> str:
     )
 
 
-def _beliefs(values: np.ndarray, kind: str, origin: str) -> np.ndarray:
+def _beliefs(values: np.ndarray, kind: PriorKind, origin: str) -> np.ndarray:
     if kind == "score" and (values < 0).any():
         raise InputError(f'{origin}: scores must not be negative. If the sign means repression, use kind="signed".')
     if kind in ("score", "signed"):
@@ -73,8 +75,8 @@ def _surest_of_each_pair(listed: pd.DataFrame) -> pd.DataFrame:
     return listed.take(rows).set_axis(pd.RangeIndex(len(rows)))
 
 
-def _interpret(table: EdgeTable, kind: str | None, origin: str) -> Prior:
-    check_choice("kind", kind, (None, *KINDS))
+def _interpret(table: EdgeTable, kind: PriorKind | None, origin: str) -> Prior:
+    check_choice("kind", kind, (None, *get_args(PriorKind)))
     edges = table.edges if "score" in table.edges else table.edges.assign(score=1.0)
     if table.matrix is None:
         kind = kind or _kind_of(table, edges["score"].to_numpy(), origin)
@@ -102,34 +104,81 @@ def _interpret(table: EdgeTable, kind: str | None, origin: str) -> Prior:
 
 def read_prior(
     path: FilePath,
-    kind: str | None = None,
+    kind: PriorKind | None = None,
     *,
-    regulators_in: str | None = None,
+    regulators_in: Axis | None = None,
     column: str | None = None,
-    decimal: str | None = None,
+    decimal: DecimalMark | None = None,
     sheet: str | None = None,
 ) -> Prior:
     """Read prior knowledge from an edge list or a labelled matrix.
 
     Parameters
     ----------
+    path : path
+        Text (compressed or not), a workbook, Parquet or an R data file.
     kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
         What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
-        zeros decide, and an unclear file is refused.
+        zeros decide, and unclear values are refused.
     regulators_in : {"columns", "rows"}, optional
-        For a matrix; columns by default.
+        For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
+        and without one they are in columns.
     column : str, optional
         For an edge list with several numeric columns, the one to use.
+    decimal : {".", ","}, optional
+        The decimal mark, if the file leaves it open.
+    sheet : str, optional
+        Which sheet of a workbook, or which object of an .RData file, if there are several.
+
+    Returns
+    -------
+    Prior
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "prior.csv")
+    >>> _ = file.write_text("TF,target,probability\\na,b,0.9\\na,c,0.1\\n")
+    >>> gb.read_prior(file).edges["belief"].tolist()
+    [0.9, 0.1]
+    >>> folder.cleanup()
     """
     table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
     return replace(_interpret(table, kind, str(path)), file=str(existing(path).resolve()))
 
 
 def make_prior(
-    edges: object, kind: str | None = None, *, regulators_in: str | None = None, column: str | None = None
+    edges: object, kind: PriorKind | None = None, *, regulators_in: Axis | None = None, column: str | None = None
 ) -> Prior:
-    """Build a prior from a DataFrame, a `Network` or (source, target[, value]) tuples; see `read_prior`."""
+    """Build a prior from pairs in memory.
+
+    Parameters
+    ----------
+    edges : DataFrame, Network, Prior, or (source, target[, value]) tuples
+        A DataFrame is an edge list or a labelled matrix. A Prior is returned as it is.
+    kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
+        What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
+        "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
+        zeros decide, and unclear values are refused.
+    regulators_in : {"columns", "rows"}, optional
+        For a matrix. By default an axis named source, regulator, TF or target decides,
+        and without one they are in columns.
+    column : str, optional
+        For an edge list with several numeric columns, the one to use.
+
+    Returns
+    -------
+    Prior
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.make_prior([("a", "b", 1.0), ("a", "c", 0.5)], "evidence").edges["belief"].tolist()
+    [1.0, 0.75]
+    """
     if isinstance(edges, Prior):
         return edges
     frame = getattr(edges, "edges", None)
@@ -138,12 +187,26 @@ def make_prior(
 
 
 def combine_priors(priors: Sequence[object], reliabilities: Sequence[float] | None = None) -> Prior:
-    """Combine independent sources, each with a reliability from 0 (ignored) to 1 (the default).
+    """Combine independent sources of prior knowledge.
 
     A source's support for a pair is its reliability times how far its belief lies above 0.5. Supports combine
     as 1 - (1 - a)(1 - b), doubts likewise, and doubt is taken from support.
 
-    >>> combine_priors([[("a", "b")], [("a", "b")]], [0.5, 0.5]).edges["belief"].item()
+    Parameters
+    ----------
+    priors : list of Prior
+        Or of anything that `make_prior` takes.
+    reliabilities : list of float, optional
+        One for each, from 0 (ignored) to 1 (the default).
+
+    Returns
+    -------
+    Prior
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.combine_priors([[("a", "b")], [("a", "b")]], [0.5, 0.5]).edges["belief"].item()
     0.875
     """
     shares = [1.0] * len(priors) if reliabilities is None else list(reliabilities)

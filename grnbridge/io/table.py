@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from grnbridge.core.edge_table import Axis
 from grnbridge.errors import InputError, check_choice
 from grnbridge.runtime.tasks import run_all, spans
 
+DecimalMark = Literal[".", ","]
 LineNumbers = Sequence[int] | np.ndarray
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "NaN", "nan")
 _NUMBER = r"[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
@@ -51,10 +54,15 @@ def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_trim_whitespace(cells.cast(_TEXT)).fill_null("")
 
 
-def encoded(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+class Encoded(NamedTuple):
+    distinct: pa.Array | pd.Index
+    codes: np.ndarray
+
+
+def encoded(cells: pa.ChunkedArray) -> Encoded:
     """The distinct cells, and which of them each row holds. Work on names is then done once per gene."""
     coded = pc.dictionary_encode(cells.fill_null("")).combine_chunks()
-    return coded.dictionary, coded.indices.to_numpy()
+    return Encoded(coded.dictionary, coded.indices.to_numpy())
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,7 @@ class Table:
     """The file's line number for the first row, then for each other row."""
     has_header: bool | None = None
     """True where the format or a header that is one field short settles it."""
-    genes_in: str | None = None
+    genes_in: Axis | None = None
     """Set where the format settles it."""
 
     @property
@@ -99,13 +107,13 @@ class Table:
             raise self._no_name(empty, column)
         return names
 
-    def repeated_names(self, column: int) -> tuple[pd.Index, np.ndarray]:
+    def repeated_names(self, column: int) -> Encoded:
         """`names` for a column in which they repeat, in the form of `encoded`."""
         distinct, codes = encoded(self.columns[column].cast(_TEXT))
         names = pd.Index(_trimmed(distinct).to_pandas())
         if "" in names:
             raise self._no_name(int((names == "")[codes].argmax()), column)
-        return names, codes
+        return Encoded(names, codes)
 
     def is_text(self, column: int, most_numbers: float = 0.5) -> bool:
         """Whether a column holds names or notes, and not numbers with the odd mistake."""
@@ -146,10 +154,14 @@ class Table:
             return None
 
     def numbers(
-        self, columns: Sequence[int], decimal: str | None = None, na_values: Sequence[str] = (), way_out: str = ""
+        self,
+        columns: Sequence[int],
+        decimal: DecimalMark | None = None,
+        na_values: Sequence[str] = (),
+        way_out: str = "",
     ) -> np.ndarray:
         """One row for each of the given columns; missing cells become NaN."""
-        check_choice("decimal", decimal, (None, ".", ","))
+        check_choice("decimal", decimal, (None, *get_args(DecimalMark)))
         if decimal != "," and not na_values and (values := self.plain_numbers(columns)) is not None:
             return values
         cells = self._cells(columns)

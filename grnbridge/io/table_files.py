@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -49,7 +49,12 @@ def _fields(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def _dialect(lines: list[str]) -> tuple[str, int]:
+class _Dialect(NamedTuple):
+    separator: str
+    width: int
+
+
+def _dialect(lines: list[str]) -> _Dialect:
     """The separator and the width, from the last lines, which are past any title."""
     spaced = _fields(lines[-1], " ")[1:]
     decimal_commas = len(spaced) > 1 and all(map(is_number, spaced)) and ", " not in lines[-1]
@@ -57,8 +62,8 @@ def _dialect(lines: list[str]) -> tuple[str, int]:
         widths = Counter(len(_fields(line, separator)) for line in reversed(lines))
         width = widths.most_common(1)[0][0]
         if width > 1 and 2 * widths[1] + (separator == " ") <= len(lines):
-            return separator, width
-    return "\t", 1
+            return _Dialect(separator, width)
+    return _Dialect("\t", 1)
 
 
 def _title_rows(rows: Sequence[list[str]], width: int) -> int:

@@ -1,12 +1,20 @@
 """Check the variables of a single comparison."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.core.dataset import MIN_SAMPLES
 from grnbridge.errors import InputError
+
+
+class Variables(NamedTuple):
+    """Each as one row per column."""
+
+    x: np.ndarray
+    y: np.ndarray
+    given: np.ndarray
 
 
 def as_rows(values: Any, name: str) -> np.ndarray:
@@ -23,7 +31,7 @@ def as_rows(values: Any, name: str) -> np.ndarray:
     return array
 
 
-def check_variables(x: Any, y: Any, given: Any = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def check_variables(x: Any, y: Any, given: Any = None) -> Variables:
     labels = [part.index for part in (x, y, given) if isinstance(part, pd.Series | pd.DataFrame)]
     first, second = as_rows(x, "x"), as_rows(y, "y")
     n = first.shape[1]
@@ -36,4 +44,4 @@ def check_variables(x: Any, y: Any, given: Any = None) -> tuple[np.ndarray, np.n
         raise InputError("The variables' sample labels differ or are in another order; align them, or pass arrays.")
     if n < MIN_SAMPLES or not len(first) or not len(second):
         raise InputError(f"x and y need at least {MIN_SAMPLES} samples and one column; x has shape {first.T.shape}.")
-    return first, second, others
+    return Variables(first, second, others)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from grnbridge import __version__
 from grnbridge.core.names import name_order
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_count
 from grnbridge.io.networks import as_network
+from grnbridge.version import __version__
 
 
 def aggregate(networks: Sequence[object], weights: Sequence[float] | None = None, *, top: int | None = None) -> Network:
@@ -17,6 +17,27 @@ def aggregate(networks: Sequence[object], weights: Sequence[float] | None = None
 
     A pair that a network leaves out ties for last in it. The score is 1 for a pair that is first everywhere.
     The two directions of a pair become one undirected edge if they score the same.
+
+    Parameters
+    ----------
+    networks : list of Network
+        Or of DataFrames of edges, or of lists of (source, target, score) tuples.
+    weights : list of float, optional
+        One for each network; equal by default.
+    top : int, optional
+        Keep only the best edges.
+
+    Returns
+    -------
+    Network
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> first, second = [("a", "b", 0.9), ("b", "c", 0.4)], [("a", "b", 7.0), ("a", "c", 3.0)]
+    >>> gb.aggregate([first, second], top=1).edges
+      source target  score  directed  sign
+    0      a      b    1.0      True     0
     """
     members = [as_network(network) for network in networks]
     shares = np.ones(len(members)) if weights is None else np.asarray(weights, float)

@@ -9,6 +9,8 @@ import pandas as pd
 from grnbridge.errors import InputError, check_count
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from grnbridge.analysis.scores import Scores
     from grnbridge.core.network import Network
 
@@ -101,8 +103,27 @@ def plot_network(network: "Network", gene: str | None = None, top: int | None = 
     return ax
 
 
-def plot_matrix(scores: Any, ax: Any = None) -> Any:
-    """Draw a genes x genes matrix from `association`, or a `Network`, with similar genes side by side."""
+def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "Axes":
+    """Draw a genes x genes matrix, with similar genes side by side.
+
+    Parameters
+    ----------
+    scores : DataFrame or Network
+        A matrix as `association` gives it, or a network, of 2 to 5,000 genes.
+    ax : matplotlib Axes, optional
+        Where to draw; a new figure by default.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import matplotlib.pyplot as plt
+    >>> ax = gb.plot_matrix(gb.simulate(10, 100).covariance)
+    >>> plt.close()
+    """
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     size = len(scores.genes if hasattr(scores, "edges") else scores)

@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from grnbridge import __version__
+from grnbridge.version import __version__
 
 _TEMPLATES = Environment(loader=PackageLoader("grnbridge.plots", "."), autoescape=True, undefined=StrictUndefined)
 

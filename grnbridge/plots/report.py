@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -89,13 +90,39 @@ def report(
     *,
     gold: object = None,
     directed: bool = True,
-    regulators: Any = None,
+    regulators: Iterable[object] | None = None,
     rows: int = 20_000,
 ) -> None:
     """Write one HTML page that needs no server and no internet.
 
-    It shows what was read, the top regulators, a network view and a searchable table of the best `rows` edges.
-    With a `gold` standard it adds the scores and curves, over the network's regulators unless others are given.
+    It shows what was read, the top regulators, a network view and a searchable table of the best edges.
+
+    Parameters
+    ----------
+    network : Network, or a DataFrame of edges
+        The network to show.
+    path : path
+        The file to write.
+    gold : Network, or a DataFrame of edges, optional
+        A gold standard, which adds the scores and curves.
+    directed : bool
+        Score ordered pairs, or else unordered ones.
+    regulators : list of str, optional
+        Score these genes' pairs; the network's own regulators by default.
+    rows : int
+        How many edges the table holds.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> gb.report(gb.simulate(10, 100).truth, pathlib.Path(folder.name, "report.html"))
+    >>> folder.cleanup()
     """
     check_count("rows", rows, 1)
     network = as_network(network)

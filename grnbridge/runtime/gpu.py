@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grnbridge.errors import InputError, check_choice
+from grnbridge.errors import MissingDependency, check_choice
 
 DEVICES = ("cpu", "cuda")
 # Each tile fills the card by itself, and several at once would only multiply the memory.
@@ -19,7 +19,7 @@ def _cupy() -> Any:
     try:
         import cupy
     except ImportError as error:
-        raise InputError(
+        raise MissingDependency(
             f'device="cuda" needs CuPy ({error}). Install cupy-cuda12x or cupy-cuda13x, to match your CUDA.'
         ) from None
     return cupy
@@ -31,7 +31,7 @@ def _first_gpu() -> Iterator[None]:
     try:
         cuda.runtime.getDeviceCount()
     except RuntimeError as error:
-        raise InputError(f'device="cuda" found no usable GPU: {error}') from None
+        raise MissingDependency(f'device="cuda" found no usable GPU: {error}') from None
     # These are what a new thread starts with, so all threads agree whatever the caller has selected.
     with cuda.Device(0), cuda.Stream.null:
         yield
@@ -63,8 +63,9 @@ def staged(tile: Any) -> np.ndarray:
     return tile.get(out=empty_pinned(tile.shape))
 
 
-def uploaded(parts: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(moved(part, "cuda") if isinstance(part, np.ndarray) else part for part in parts)
+def uploaded(parts: Any) -> Any:
+    """A named tuple with its arrays on the GPU."""
+    return parts._make(moved(part, "cuda") if isinstance(part, np.ndarray) else part for part in parts)
 
 
 def round_trip(fill: Callable[..., Any], left: tuple, right: tuple, diagonal: bool) -> np.ndarray:

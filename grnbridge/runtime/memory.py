@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grnbridge.errors import InputError
+from grnbridge.errors import NotEnoughMemory
 from grnbridge.runtime import gpu
 
 _ALWAYS_FITS = 2**26
@@ -27,6 +27,6 @@ def available_memory() -> int:
 def require_memory(n_bytes: float, work: str, way_out: str, device: str = "cpu") -> None:
     if n_bytes > _ALWAYS_FITS and n_bytes > (free := available_memory() if device == "cpu" else gpu.free_memory()):
         where = "" if device == "cpu" else " on the GPU"
-        raise InputError(
+        raise NotEnoughMemory(
             f"{work} needs about {n_bytes / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free{where}. {way_out}"
         )

@@ -13,9 +13,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from grnbridge import __version__
 from grnbridge.runtime.atomic import replacing
 from grnbridge.runtime.tasks import Execution, Task, current, inside, one_blas_thread, run
+from grnbridge.version import __version__
 
 
 def _file_for(task: Task, folder: Path | None) -> Path | None:

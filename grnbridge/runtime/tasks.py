@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from grnbridge.errors import InputError, check_count
+from grnbridge.errors import ClusterError, MissingDependency, check_count
 
 Task = Callable[[], Any]
 
@@ -93,21 +93,49 @@ def _cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A scheduler needs Dask: pip install "dask[distributed]"') from None
+        raise MissingDependency('A scheduler needs Dask: pip install "dask[distributed]"') from None
     from joblib import parallel_config
 
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        raise ClusterError(f"No Dask scheduler answers at {address}: {error}") from None
     with client, parallel_config(backend="dask"):
         yield
 
 
 @contextmanager
-def _changed(
-    threads: int | None, progress: bool, scheduler: str | None, checkpoint: str | Path | None
+def execution(
+    threads: int | None = None,
+    progress: bool = False,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
 ) -> Iterator[None]:
+    """Set how the calls inside the block run. What is not given is inherited from an enclosing block.
+
+    Parameters
+    ----------
+    threads : int, optional
+        All cores by default.
+    progress : bool
+        Show progress bars.
+    scheduler : str, optional
+        The address of a Dask scheduler, for tiles, bootstraps and permutations.
+    checkpoint : path, optional
+        A folder that keeps those as they finish, so that the same call resumes after it was killed.
+
+    Returns
+    -------
+    context manager
+        For a `with` block, or as a decorator.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> with gb.execution(threads=1):
+    ...     gb.association(gb.simulate(5, 50).expression).shape
+    (5, 5)
+    """
     settings = current()
     with ExitStack() as stack:
         if threads is not None:
@@ -126,30 +154,6 @@ def _changed(
         stack.enter_context(one_blas_thread)
         stack.enter_context(_using(settings))
         yield
-
-
-def execution(
-    threads: int | None = None,
-    progress: bool = False,
-    scheduler: str | None = None,
-    checkpoint: str | Path | None = None,
-) -> Any:
-    """Set how the calls inside the block run. What is not given is inherited from an enclosing block.
-
-    Parameters
-    ----------
-    threads : int, optional
-        All cores by default.
-    progress : bool
-        Show progress bars.
-    scheduler : str, optional
-        The address of a Dask scheduler, for tiles, bootstraps and permutations.
-    checkpoint : path, optional
-        A folder that keeps those as they finish, so that the same call resumes after it was killed.
-    """
-    if threads is None and not progress and scheduler is None and checkpoint is None:
-        return one_blas_thread
-    return _changed(threads, progress, scheduler, checkpoint)
 
 
 def inside(settings: Execution, task: Task) -> Any:
@@ -242,7 +246,5 @@ def interruptible(task: Task, quick: bool) -> Any:
 def spans(start: int, stop: int, size: int) -> list[slice]:
     """Cut a range into near-equal slices of at most `size` items."""
     length = stop - start
-    if 0 < length <= size:
-        return [slice(start, stop)]
     parts = -(-length // max(size, 1))
     return [slice(start + length * k // parts, start + length * (k + 1) // parts) for k in range(parts)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from grnbridge.errors import InputError, check_choice, check_count, check_range
 from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.runtime.memory import require_memory
 
-MODELS = ("skeleton", "structural")
-MARGINS = ("gaussian", "beta", "gamma")
+Model = Literal["skeleton", "structural"]
+Margins = Literal["gaussian", "beta", "gamma"]
+Links = Literal["linear", "quadratic", "sigmoid", "sinusoidal", "mixed"]
 LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "quadratic": np.square,
     "sigmoid": lambda x: np.tanh(2 * x),
@@ -22,14 +24,27 @@ LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """Simulated data with the network that made it."""
+    """Simulated data with the network that made it; `simulate` returns it.
+
+    Attributes
+    ----------
+    expression : DataFrame
+        Samples x genes.
+    truth : Network
+        The DAG; scores and signs are those of the edge weights.
+    covariance : DataFrame or None
+        Of the Gaussian data, before margins and noise. None with nonlinear links.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.simulate(3, 100).truth.genes
+    ('G1', 'G2', 'G3')
+    """
 
     expression: pd.DataFrame
-    """Samples x genes."""
     truth: Network
-    """The DAG; scores and signs are those of the edge weights."""
     covariance: pd.DataFrame | None
-    """Of the Gaussian data, before margins and noise. None with nonlinear links."""
 
 
 def _random_weights(n_genes: int, n_edges: int, random: np.random.Generator) -> np.ndarray:
@@ -56,7 +71,7 @@ def structural_effects(weights: np.ndarray) -> np.ndarray:
     return np.linalg.inv(np.eye(len(weights)) - weights)
 
 
-def _nonlinear(weights: np.ndarray, noise: np.ndarray, links: str, random: np.random.Generator) -> np.ndarray:
+def _nonlinear(weights: np.ndarray, noise: np.ndarray, links: Links, random: np.random.Generator) -> np.ndarray:
     """Each gene is a weighted sum of functions of its parents, plus noise; all are kept standardised."""
 
     def standard(values: np.ndarray) -> np.ndarray:
@@ -72,7 +87,7 @@ def _nonlinear(weights: np.ndarray, noise: np.ndarray, links: str, random: np.ra
     return values.T
 
 
-def _with_margins(values: np.ndarray, margins: str) -> np.ndarray:
+def _with_margins(values: np.ndarray, margins: Margins) -> np.ndarray:
     from scipy import special
 
     lower, upper = special.ndtr(values), special.ndtr(-values)
@@ -84,9 +99,9 @@ def simulate(
     n_samples: int = 1000,
     *,
     n_edges: int | None = None,
-    model: str | None = None,
-    links: str = "linear",
-    margins: str = "gaussian",
+    model: Model | None = None,
+    links: Links = "linear",
+    margins: Margins = "gaussian",
     noise: float = 0.0,
     seed: int = 0,
 ) -> Simulation:
@@ -94,6 +109,8 @@ def simulate(
 
     Parameters
     ----------
+    n_genes, n_samples : int
+        The size of the data.
     n_edges : int, optional
         As many as there are genes, by default.
     model : {"skeleton", "structural"}
@@ -105,14 +122,28 @@ def simulate(
         Each gene's distribution: Beta(2, 5) or Gamma(2), by inverse transform.
     noise : float
         The standard deviation of Gaussian noise that is added last.
+    seed : int
+        The same seed gives the same graph and data.
+
+    Returns
+    -------
+    Simulation
+        `expression` (samples x genes), `truth` (the DAG) and `covariance`.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> sim = gb.simulate(10, 200, n_edges=12, links="sigmoid")
+    >>> sim.expression.shape, len(sim.truth)
+    ((200, 10), 12)
     """
     check_count("n_genes", n_genes, 2)
     check_count("n_samples", n_samples, 1)
     check_count("seed", seed)
-    check_choice("links", links, ("linear", *LINKS, "mixed"))
+    check_choice("links", links, get_args(Links))
     model = model or ("skeleton" if links == "linear" else "structural")
-    check_choice(f"With {links} links, model", model, MODELS if links == "linear" else ("structural",))
-    check_choice(f"With {links} links, margins", margins, MARGINS if links == "linear" else ("gaussian",))
+    check_choice(f"With {links} links, model", model, get_args(Model) if links == "linear" else ("structural",))
+    check_choice(f"With {links} links, margins", margins, get_args(Margins) if links == "linear" else ("gaussian",))
     check_range("noise", noise, 0, 1e100)
     n_pairs = n_genes * (n_genes - 1) // 2
     n_edges = min(n_genes, n_pairs) if n_edges is None else n_edges

@@ -18,6 +18,8 @@ def synthetic_prior(
 
     Parameters
     ----------
+    truth : Network, DataFrame of edges, or (source, target) tuples
+        The true edges.
     share : float
         The share of pairs that get a belief; the rest stay unknown.
     edges_only : bool
@@ -26,6 +28,19 @@ def synthetic_prior(
         The standard deviation of noise whose size moves each belief towards the wrong end.
     flipped : int
         How many of the pairs left unknown get the opposite of their true belief.
+    seed : int
+        The same seed gives the same prior.
+
+    Returns
+    -------
+    Prior
+        With each pair listed both ways.
+
+    Examples
+    --------
+    >>> import grnbridge as gb
+    >>> gb.synthetic_prior([("a", "b"), ("b", "c")])
+    Prior: 4 pairs supported, 2 doubted, the rest unknown
     """
     check_range("share", share)
     check_range("noise", noise, 0, np.inf)

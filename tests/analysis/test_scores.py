@@ -64,3 +64,10 @@ def test_the_dream5_community_gets_its_published_auroc(shared_data):
     network, gold = (gb.read_network(next(folder.glob(f"*{part}*"))) for part in ("Community", "GoldStandard"))
     scores = gb.evaluate(network, gold)
     assert (round(scores.auroc, 3), round(scores.aupr, 3)) == (0.650, 0.086)
+
+
+@pytest.mark.parametrize("form", [lambda prior: prior, lambda prior: prior.edges])
+def test_pairs_that_a_prior_rules_out_are_excluded_too(form):
+    prior = gb.make_prior([("a", "b", 1.0), ("c", "a", 0.0)], "probability")
+    scores = gb.evaluate([("a", "b", 9.0), ("c", "a", 5.0)], [("a", "b"), ("b", "c")], exclude=form(prior))
+    assert (scores.tp, scores.fp, scores.fn, scores.tn) == (0, 0, 1, 3)

@@ -141,7 +141,7 @@ def test_an_unclear_file_is_refused_with_the_way_out(write, text, message, optio
         ("dream4_size10/*knockouts.tsv", (10, 10)),
         ("dream4_size10/*timeseries.tsv", (105, 10)),
         ("dream4_multifactorial/insilico*", (100, 100)),
-        ("geo/GSE60450*", (12, 27179)),
+        ("geo/GSE60450*Counts*", (12, 27179)),
         ("geo/GSE19161*", (61, 658)),
         ("geo/GSE99709*", "no data rows"),
     ],

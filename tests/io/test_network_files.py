@@ -92,3 +92,19 @@ def test_an_input_is_never_replaced(x, write):
 def test_a_damaged_parquet_file_is_named(write):
     with pytest.raises(gb.InputError, match=r"net\.parquet: not a readable Parquet file"):
         gb.read_network(write(b"PAR1 cut short", "net.parquet"))
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "separator"),
+    [
+        ("a.csv.b.tsv", None, "\t"),
+        ("a.csv.b.tsv.gz", None, "\t"),
+        ("a.tsv.b.csv", None, ","),
+        ("a.csv", "tsv", "\t"),
+        ("a.csv.b.tsv", "scenic", "\t"),
+        ("a.csv.gz", "scenic", ","),
+    ],
+)
+def test_the_format_or_else_the_last_suffix_sets_the_separator(tmp_path, name, format, separator):
+    gb.Network([("a", "b", 0.5)]).write(tmp_path / name, format)
+    assert pd.read_csv(tmp_path / name, sep=separator).iloc[0, :3].tolist() == ["a", "b", 0.5]

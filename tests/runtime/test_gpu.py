@@ -149,8 +149,8 @@ def test_what_the_gpu_cannot_do_is_refused(x, monkeypatch):
     with pytest.raises(gb.InputError, match=r"mi runs only on the CPU.*dcor"):
         gb.infer(x, "clr", device="cuda")
     monkeypatch.setattr(gpu, "free_memory", lambda: 10**8)
-    with pytest.raises(gb.InputError, match=r"needs about 0.2 GB, and 0.1 GB is free on the GPU"):
+    with pytest.raises(gb.NotEnoughMemory, match=r"needs about 0.2 GB, and 0.1 GB is free on the GPU"):
         gb.infer(expression(5, 5000), "mpdc", top=10, device="cuda")
     monkeypatch.setitem(sys.modules, "cupy", None)
-    with pytest.raises(gb.InputError, match="needs CuPy"):
+    with pytest.raises(gb.MissingDependency, match="needs CuPy"):
         gb.infer(x, device="cuda")
