@@ -74,7 +74,7 @@ def association(
         matrix = to_matrix(tiles)
     if entry.unit_diagonal:
         np.fill_diagonal(matrix, 1)
-    frame = pd.DataFrame(matrix, index=data.genes.view(), columns=data.genes, copy=False)
+    frame = pd.DataFrame(matrix, index=data.genes.copy(), columns=data.genes, copy=False)
     if data.constant:
         frame = frame.reindex(index=genes, columns=genes, fill_value=0.0)
     frame.attrs.update(tiles.details)

@@ -13,7 +13,7 @@ from grnbridge.measures.measure import EdgePValues, Measure
 from grnbridge.measures.projection import project_out
 from grnbridge.measures.significance import correlation_p
 from grnbridge.measures.statistic import Statistic, by_tiles
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.tiles import Rows, Tiles, largest_tile, prepared
 from grnbridge.runtime.gpu import device_of
 from grnbridge.runtime.jit import kernel, summing_kernel
 from grnbridge.runtime.tasks import run, spans
@@ -83,20 +83,20 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
     return total
 
 
-def product_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    a, b = left[0], right[0]
+def product_tile(left: Rows, right: Rows, diagonal: bool) -> np.ndarray:
+    a, b = left.values, right.values
     if a.shape[1] <= _STRETCH or device_of(a) != "cpu":
         return a @ b.T
     parts = spans(0, a.shape[1], _STRETCH)
     return reduce(iadd, run((partial(np.matmul, a[:, part], b[:, part].T) for part in parts), len(parts)))
 
 
-def gram_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+def gram_tile(left: Rows, right: Rows, diagonal: bool) -> np.ndarray:
     tile = product_tile(left, right, diagonal)
     return tile.clip(-1.0, 1.0, out=tile)
 
 
-def product_tiles(count: int, length: int, rows: Callable[[slice], Prepared], device: str) -> Tiles:
+def product_tiles(count: int, length: int, rows: Callable[[slice], Rows], device: str) -> Tiles:
     """The dot products of `count` rows of the given length."""
     shared = length > 2 * _STRETCH
     return Tiles(count, rows, product_tile, 2e-9 + 5e-11 * length, 512, 128, threads_itself=shared, device=device)
@@ -104,7 +104,7 @@ def product_tiles(count: int, length: int, rows: Callable[[slice], Prepared], de
 
 def pearson(data: Dataset) -> Tiles:
     tiles = product_tiles(
-        data.n_genes, data.n_samples, prepared(data, lambda block: (standardise(block),)), data.device
+        data.n_genes, data.n_samples, prepared(data, lambda block: Rows(standardise(block))), data.device
     )
     tiles.fill, tiles.largest_tile = gram_tile, largest_tile(data)
     return tiles

@@ -6,7 +6,7 @@ follows from each gene's row sums (Huo and Szekely 2016).
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from grnbridge.measures.measure import EdgePValues, Measure, PairMeasure
 from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.significance import dcor_chi2_p, dcor_t
 from grnbridge.measures.statistic import Statistic, one_by_one, single_columns
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, to_matrix
+from grnbridge.measures.tiles import Tiles, largest_tile, prepared, to_matrix
 from grnbridge.runtime import gpu
 from grnbridge.runtime.jit import inlined, kernel, uncompiled
 from grnbridge.runtime.lanes import WIDTH, aligned, load, maximum, splat, store
@@ -34,6 +34,23 @@ _GPU_BAND_CELLS = 2**25
 _MOST_STEPS = 2**20
 _LARGEST_LEAF = 48
 _GROUP = 4 * WIDTH
+
+
+class Distances(NamedTuple):
+    """Per gene, what the distances between its samples come to."""
+
+    scaled: np.ndarray
+    """The values, centred and rescaled."""
+    order: np.ndarray
+    """The samples in ascending order."""
+    leaves: np.ndarray
+    """Each sample's leaf in the tree."""
+    row_sums: np.ndarray
+    totals: np.ndarray
+    factors: np.ndarray
+    """What gives the centred distances a norm of 1."""
+    norms: np.ndarray
+    """Their norm in the original units."""
 
 
 @inlined
@@ -68,9 +85,7 @@ def _grid_step(values: np.ndarray, by_size: np.ndarray, spread: float) -> float:
 
 
 @kernel
-def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Prepared:
-    """Per gene: rescaled values, their order, leaves, the row sums and the total of their distances, the factor that
-    gives the centred distances a norm of 1, and their norm in the original units."""
+def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Distances:
     n_genes, n = values.shape
     scaled, row_sums, leaves = np.empty((n_genes, n)), np.empty((n_genes, n)), np.empty((n_genes, n), np.uint32)
     totals, factors, norms = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
@@ -102,10 +117,10 @@ def _describe(values: np.ndarray, order: np.ndarray, unbiased: bool) -> Prepared
         squared_norm = raw - row_weight * row_squares + total_weight * grand_total * grand_total
         factor = 1 / np.sqrt(squared_norm) if squared_norm > 10 * ROUNDING * raw else 0.0
         totals[gene], factors[gene], norms[gene] = grand_total, factor, unit / factor if factor else 0.0
-    return scaled, order, leaves, row_sums, totals, factors, norms
+    return Distances(scaled, order, leaves, row_sums, totals, factors, norms)
 
 
-def describe(values: np.ndarray, unbiased: bool) -> Prepared:
+def describe(values: np.ndarray, unbiased: bool) -> Distances:
     return _describe(values, np.argsort(values, axis=1).astype(np.uint32), unbiased)
 
 
@@ -168,9 +183,9 @@ def _within_leaves(xs: np.ndarray, y: np.ndarray, order: np.ndarray, leaf_size: 
 
 
 @kernel
-def _maximum_sums(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+def _maximum_sums(left: Distances, right: Distances, diagonal: bool) -> np.ndarray:
     """For each pair of genes, the sum over i < j of max(x_i, x_j) |y_i - y_j|."""
-    xs, x_orders, ys, y_orders, leaves = left[0], left[1], right[0], right[1], right[2]
+    xs, x_orders, ys, y_orders, leaves = left.scaled, left.order, right.scaled, right.order, right.leaves
     n = xs.shape[1]
     depth, leaf_size = _tree_shape(n)
     sums, counts = new_tree(depth, SIGNS), new_tree(depth, SIGN_COUNTS)
@@ -229,12 +244,12 @@ def _band(values: np.ndarray, shifts: slice) -> np.ndarray:
     return band
 
 
-def _distance_products(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    xs, ys = left[0], right[0]
+def _distance_products(left: Distances, right: Distances, diagonal: bool) -> np.ndarray:
+    xs, ys = left.scaled, right.scaled
     n, on_host = xs.shape[1], gpu.device_of(xs) == "cpu"
     if on_host and (n > _FEW_SAMPLES or len(xs) < _GROUP):
         # |a - b| = 2 max(a, b) - a - b
-        return 4 * _maximum_sums(left, right, diagonal) - 2 * (xs @ right[3].T)
+        return 4 * _maximum_sums(left, right, diagonal) - 2 * (xs @ right.row_sums.T)
     products = np.zeros_like(xs, shape=(len(xs), len(ys)), order="C")
     per_gene = _CACHED_DISTANCES if on_host else _GPU_BAND_CELLS // max(len(xs), len(ys))
     for shifts in spans(1, n // 2 + 1, per_gene // n):
@@ -256,10 +271,10 @@ def _cosine(
 
 @kernel
 def _finish(
-    products: np.ndarray, row_products: np.ndarray, left: Prepared, right: Prepared, unbiased: bool, root: bool
+    products: np.ndarray, row_products: np.ndarray, left: Distances, right: Distances, unbiased: bool, root: bool
 ) -> np.ndarray:
-    weights = _centring(left[0].shape[1], unbiased)
-    left_totals, right_totals, left_factors, right_factors = left[4], right[4], left[5], right[5]
+    weights = _centring(left.scaled.shape[1], unbiased)
+    left_totals, right_totals, left_factors, right_factors = left.totals, right.totals, left.factors, right.factors
     for i in range(len(left_totals)):
         for j in range(len(right_totals)):
             total_product, factor = left_totals[i] * right_totals[j], left_factors[i] * right_factors[j]
@@ -267,13 +282,13 @@ def _finish(
     return products
 
 
-def cosine_tile(left: Prepared, right: Prepared, diagonal: bool, *, unbiased: bool, root: bool = False) -> np.ndarray:
+def cosine_tile(left: Distances, right: Distances, diagonal: bool, *, unbiased: bool, root: bool = False) -> np.ndarray:
     """Cosines of centred distance matrices: dcor squared, or the bias-corrected dcor if `unbiased`."""
-    products, row_products = _distance_products(left, right, diagonal), left[3] @ right[3].T
+    products, row_products = _distance_products(left, right, diagonal), left.row_sums @ right.row_sums.T
     if gpu.device_of(products) == "cpu":
         return _finish(products, row_products, left, right, unbiased, root)
-    weights = uncompiled(_centring)(left[0].shape[1], unbiased)
-    total_products, factors = left[4][:, None] * right[4], left[5][:, None] * right[5]
+    weights = uncompiled(_centring)(left.scaled.shape[1], unbiased)
+    total_products, factors = left.totals[:, None] * right.totals, left.factors[:, None] * right.factors
     return uncompiled(_cosine)(products, row_products, total_products, factors, weights, root)
 
 
@@ -296,7 +311,7 @@ def bcdcor(data: Dataset) -> Tiles:
 def vector_products(x: np.ndarray, y: np.ndarray, unbiased: bool) -> tuple[float, float, float]:
     """The squared distance covariance of two vectors and their squared variances, or the unbiased estimates."""
     first, second = describe(x[None], unbiased), describe(y[None], unbiased)
-    a, b = (genes[6].item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
+    a, b = (genes.norms.item() / (len(x) * (len(x) - 3 * unbiased)) ** 0.5 for genes in (first, second))
     return cosine_tile(first, second, False, unbiased=unbiased).item() * a * b, a * a, b * b
 
 

@@ -33,7 +33,7 @@ def _stored_values(data: Dataset, genes: slice) -> tuple[np.ndarray, np.ndarray,
 
 def unit_rows(data: Dataset) -> UnitRows:
     if not data.stays_sparse:
-        return UnitRows(*pearson(data).genes(slice(None)))
+        return UnitRows(pearson(data).genes(slice(None)).values)
     parts = run_all(partial(_stored_values, data, genes) for genes in data.blocks())
     counts, sample, value = map(np.concatenate, zip(*parts, strict=True))
     return UnitRows(start=np.append(0, np.cumsum(counts)), sample=sample, value=value)
@@ -83,6 +83,5 @@ def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> 
     if data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes:
         return _looked_up(data, source, target)
     rows, parts = unit_rows(data), spans(0, len(source), 2**23 // data.n_samples)
-    if len(parts) < 2:
-        return row_products(rows, source, target)
-    return np.concatenate(run_all(partial(row_products, rows, source[part], target[part]) for part in parts))
+    tasks = (partial(row_products, rows, source[part], target[part]) for part in parts)
+    return np.concatenate([np.zeros(0), *run_all(tasks, quick=len(parts) < 2)])

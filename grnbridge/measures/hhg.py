@@ -5,7 +5,7 @@ into a 2 x 2 table by whether they lie within each.
 """
 
 from functools import partial
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from grnbridge.measures.information import c_log_c
 from grnbridge.measures.measure import Measure
 from grnbridge.measures.rank_tree import LATER_COUNTS, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.statistic import Statistic
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.tiles import Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, load, maximum, splat, store, where_greater
 from grnbridge.runtime.linalg import EPSILON
@@ -28,6 +28,16 @@ STATISTICS = get_args(Summary)
 # The maximum chi-square skips tables whose smallest expected count is not above this.
 _LEAST_EXPECTED = 2.0
 _OWN_AND_LATER = LATER_COUNTS + np.eye(WIDTH, dtype=np.int32)
+
+
+class SortedGenes(NamedTuple):
+    values: np.ndarray
+    """Per gene, in ascending order."""
+    order: np.ndarray
+    """The sample at each place."""
+    places: np.ndarray
+    """The place of each sample."""
+    tolerances: np.ndarray
 
 
 def tie_tolerance(values: np.ndarray) -> np.ndarray:
@@ -46,13 +56,13 @@ def _count_within(distances: np.ndarray, order: np.ndarray, tolerance: float, wi
 
 
 @kernel
-def _around(genes: Prepared, centre: int, orders: np.ndarray, within: np.ndarray) -> None:
+def _around(genes: SortedGenes, centre: int, orders: np.ndarray, within: np.ndarray) -> None:
     """Order each gene's samples by distance from the centre, by merging the two sides."""
-    n = genes[0].shape[1]
+    n = genes.values.shape[1]
     distances = np.empty(n - 1)
     for gene in range(len(orders)):
-        x, by_size = genes[0][gene], genes[1][gene]
-        middle = np.int64(genes[2][gene, centre])
+        x, by_size = genes.values[gene], genes.order[gene]
+        middle = np.int64(genes.places[gene, centre])
         low, high = middle - 1, middle + 1
         for step in range(n - 1):
             down = x[middle] - x[low] if low >= 0 else np.inf
@@ -60,7 +70,7 @@ def _around(genes: Prepared, centre: int, orders: np.ndarray, within: np.ndarray
             lower = down <= up
             distances[step], orders[gene, step] = min(down, up), by_size[low if lower else high]
             low, high = low - lower, high + 1 - lower
-        _count_within(distances, orders[gene], genes[3][gene], within[gene])
+        _count_within(distances, orders[gene], genes.tolerances[gene], within[gene])
 
 
 @inlined
@@ -159,9 +169,9 @@ def _add_centres(
 
 @kernel
 def _add_range(
-    left: Prepared, right: Prepared, diagonal: bool, first: int, last: int, terms: np.ndarray, totals: np.ndarray
+    left: SortedGenes, right: SortedGenes, diagonal: bool, first: int, last: int, terms: np.ndarray, totals: np.ndarray
 ) -> None:
-    (rows, n), columns = left[0].shape, len(right[0])
+    (rows, n), columns = left.values.shape, len(right.values)
     x_orders, xs = np.empty((rows, n - 1), np.uint32), np.empty((rows, n), np.uint32)
     y_orders, ys = np.empty((columns, n - 1), np.uint32), np.empty((columns, n), np.uint32)
     for centre in range(first, last):
@@ -171,8 +181,8 @@ def _add_range(
         _add_centres(x_orders, xs, xs if diagonal else ys, diagonal, terms, totals)
 
 
-def _tile(left: Prepared, right: Prepared, diagonal: bool, statistic: str) -> np.ndarray:
-    (rows, n), columns = left[0].shape, len(right[0])
+def _tile(left: SortedGenes, right: SortedGenes, diagonal: bool, statistic: str) -> np.ndarray:
+    (rows, n), columns = left.values.shape, len(right.values)
     totals = np.zeros((rows, columns, len(STATISTICS)))
     terms = _terms(n) if statistic.endswith("lr") else np.zeros((0, 0))
     parts = spans(0, n, 2**24 // (n * rows * columns))
@@ -183,10 +193,12 @@ def _tile(left: Prepared, right: Prepared, diagonal: bool, statistic: str) -> np
     return totals[..., STATISTICS.index(statistic)].copy()
 
 
-def sort_genes(values: np.ndarray) -> Prepared:
+def sort_genes(values: np.ndarray) -> SortedGenes:
     order = np.argsort(values, axis=1)
     places = np.argsort(order, axis=1).astype(np.uint32)
-    return np.take_along_axis(values, order, axis=1), order.astype(np.uint32), places, tie_tolerance(values)
+    return SortedGenes(
+        np.take_along_axis(values, order, axis=1), order.astype(np.uint32), places, tie_tolerance(values)
+    )
 
 
 def hhg(

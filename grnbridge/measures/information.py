@@ -1,8 +1,8 @@
 """Mutual information in nats: from bins, or assuming a Gaussian."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from grnbridge.errors import InputError
 from grnbridge.measures.correlation import gram_tile, linear_residuals, mid_ranks, pearson
 from grnbridge.measures.measure import Measure
 from grnbridge.measures.statistic import Statistic, one_by_one
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, sliced
+from grnbridge.measures.tiles import Rows, Tiles, largest_tile, prepared, sliced
 from grnbridge.runtime.jit import kernel
 
 Estimator = Literal["equal_frequency", "equal_width", "gaussian"]
@@ -21,11 +21,18 @@ MAX_BINS = 1024
 _LARGEST_R2 = 0.999999
 
 
+class Binned(NamedTuple):
+    labels: np.ndarray
+    """Per gene, each sample's bin."""
+    marginals: np.ndarray
+    """What the gene alone contributes: the sum of its cells' terms, or its shrunk entropy."""
+
+
 def gaussian_information(correlation: np.ndarray) -> np.ndarray:
     return -0.5 * np.log1p(-np.minimum(np.square(correlation), _LARGEST_R2))
 
 
-def _gaussian_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
+def _gaussian_tile(left: Rows, right: Rows, diagonal: bool) -> np.ndarray:
     return gaussian_information(gram_tile(left, right, diagonal))
 
 
@@ -53,7 +60,6 @@ def c_log_c(n: int) -> np.ndarray:
     return counts * np.log(np.maximum(counts, 1))
 
 
-@lru_cache(8)
 def cell_terms(n: int, correction: str) -> tuple[np.ndarray, float]:
     """What a cell of each count adds to n (log n - entropy), in fixed point, and the unit of that.
 
@@ -83,10 +89,8 @@ def _marginal_terms(labels: np.ndarray, terms: np.ndarray, bins: int) -> np.ndar
 
 
 @kernel
-def _binned_tile(
-    left: Prepared, right: Prepared, diagonal: bool, terms: np.ndarray, unit: float, bins: int
-) -> np.ndarray:
-    xs, ys = left[0], right[0]
+def _binned_tile(left: Binned, right: Binned, diagonal: bool, terms: np.ndarray, unit: float, bins: int) -> np.ndarray:
+    xs, ys = left.labels, right.labels
     n = xs.shape[1]
     tile = np.zeros((len(xs), len(ys)))
     # Two tables at a time, so that repeated cells do not wait on each other's stores.
@@ -101,23 +105,23 @@ def _binned_tile(
             for k in range(n):
                 first[np.uint64(row[k] + y[k])] += 1
                 second[np.uint64(row[k] + z[k])] += 1
-            with_y = with_z = terms[n] - left[1][i]
+            with_y = with_z = terms[n] - left.marginals[i]
             for cell in range(len(first)):
                 with_y += terms[first[cell]]
                 with_z += terms[second[cell]]
             for cell in range(len(table)):
                 table[cell] = 0
-            tile[i, j] = max(with_y - right[1][j], 0) * unit / n
-            tile[i, after] = max(with_z - right[1][after], 0) * unit / n
+            tile[i, j] = max(with_y - right.marginals[j], 0) * unit / n
+            tile[i, after] = max(with_z - right.marginals[after], 0) * unit / n
     return tile
 
 
 def binned_tiles(data: Dataset, label: Callable[[np.ndarray], np.ndarray], bins: int, correction: str) -> Tiles:
     terms, unit = cell_terms(data.n_samples, correction)
 
-    def prepare(block: np.ndarray) -> Prepared:
+    def prepare(block: np.ndarray) -> Binned:
         labels = label(block)
-        return labels, _marginal_terms(labels, terms, bins)
+        return Binned(labels, _marginal_terms(labels, terms, bins))
 
     fill = partial(_binned_tile, terms=terms, unit=unit, bins=bins)
     return Tiles(
@@ -144,15 +148,17 @@ def _shrunk_entropies(cells: np.ndarray, n_cells: int) -> np.ndarray:
     )
 
 
-def _shrunk_tile(left: Prepared, right: Prepared, diagonal: bool, bins: int) -> np.ndarray:
-    joint = _shrunk_entropies((left[0][:, None] * bins + right[0]).reshape(-1, left[0].shape[1]), bins * bins)
-    return np.maximum(left[1][:, None] + right[1] - joint.reshape(len(left[0]), -1), 0)
+def _shrunk_tile(left: Binned, right: Binned, diagonal: bool, bins: int) -> np.ndarray:
+    joint = _shrunk_entropies(
+        (left.labels[:, None] * bins + right.labels).reshape(-1, left.labels.shape[1]), bins * bins
+    )
+    return np.maximum(left.marginals[:, None] + right.marginals - joint.reshape(len(left.labels), -1), 0)
 
 
 def shrunk_tiles(labels: np.ndarray, bins: int) -> Tiles:
     """infotheo's "shrink" estimator, whose prior depends on each table, so that nothing can be looked up."""
     size = labels.shape[1] + bins * bins
-    genes = sliced(labels.astype(np.int64), _shrunk_entropies(labels, bins))
+    genes = sliced(Binned(labels.astype(np.int64), _shrunk_entropies(labels, bins)))
     return Tiles(len(labels), genes, partial(_shrunk_tile, bins=bins), 3e-8 * size, int((2**20 / size) ** 0.5) + 1)
 
 

@@ -1,16 +1,27 @@
 """Kendall's tau-b, in O(n log n) per pair."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures.measure import Measure
 from grnbridge.measures.rank_tree import SIGN_COUNTS, clear, count_at, new_tree, tree_depth
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.tiles import Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import kernel
 
 
+class Ranks(NamedTuple):
+    order: np.ndarray
+    """Per gene, the samples in ascending order."""
+    ranks: np.ndarray
+    """Each sample's place among the distinct values."""
+    untied: np.ndarray
+    """How many pairs of samples differ."""
+
+
 @kernel
-def _dense_ranks(values: np.ndarray, order: np.ndarray) -> Prepared:
+def _dense_ranks(values: np.ndarray, order: np.ndarray) -> Ranks:
     ranks, untied = np.zeros(values.shape, np.uint32), np.zeros(len(values))
     for gene in range(len(values)):
         rank = below = 0
@@ -19,25 +30,24 @@ def _dense_ranks(values: np.ndarray, order: np.ndarray) -> Prepared:
                 rank, below = rank + 1, step
             ranks[gene, order[gene, step]] = rank
             untied[gene] += below
-    return order, ranks, untied
+    return Ranks(order, ranks, untied)
 
 
-def dense_ranks(values: np.ndarray) -> Prepared:
-    """Per gene: the samples in ascending order, each one's place among the distinct values, and the untied pairs."""
+def dense_ranks(values: np.ndarray) -> Ranks:
     return _dense_ranks(values, np.argsort(values, axis=1).astype(np.uint32))
 
 
 @kernel
-def _tau_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
-    n = left[0].shape[1]
+def _tau_tile(left: Ranks, right: Ranks, diagonal: bool) -> np.ndarray:
+    n = left.order.shape[1]
     counts = new_tree(tree_depth(n), SIGN_COUNTS)
-    tile = np.zeros((len(left[0]), len(right[0])))
+    tile = np.zeros((len(left.order), len(right.order)))
     for j in range(tile.shape[1]):
-        y = right[1][j]
-        distinct = y[right[0][j, n - 1]] + 1
+        y = right.ranks[j]
+        distinct = y[right.order[j, n - 1]] + 1
         depth = tree_depth(distinct)
         for i in range(j + 1 if diagonal else tile.shape[0]):
-            order, x = left[0][i], left[1][i]
+            order, x = left.order[i], left.ranks[i]
             clear(counts, depth, distinct)
             balance = waiting = 0
             for step in range(n):
@@ -53,7 +63,7 @@ def _tau_tile(left: Prepared, right: Prepared, diagonal: bool) -> np.ndarray:
                     balance += counts[np.uint64(position)]
                     position >>= 3
             if balance:
-                tile[i, j] = balance / np.sqrt(left[2][i] * right[2][j])
+                tile[i, j] = balance / np.sqrt(left.untied[i] * right.untied[j])
     return tile
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import product_tile, product_tiles
-from grnbridge.measures.tiles import Prepared, Tiles, sliced, to_matrix
+from grnbridge.measures.tiles import Rows, Tiles, sliced, to_matrix
 from grnbridge.runtime.gpu import moved
 from grnbridge.runtime.linalg import add_to_diagonal, inverse_cholesky, multiply
 from grnbridge.runtime.tasks import interruptible, spans
@@ -26,8 +26,8 @@ def sample_products(data: Dataset, units: Tiles, n_genes: int) -> np.ndarray:
     """U'U over the first `n_genes` genes of the Pearson tiles `units`, on the data's device."""
 
     def over(genes: slice) -> np.ndarray:
-        by_sample = moved(units.genes(genes)[0], data.device).T
-        tiles = product_tiles(len(by_sample), by_sample.shape[1], sliced(by_sample), data.device)
+        by_sample = moved(units.genes(genes).values, data.device).T
+        tiles = product_tiles(len(by_sample), by_sample.shape[1], sliced(Rows(by_sample)), data.device)
         return to_matrix(replace(tiles, portable=False), label=None, resident=True)
 
     first, *others = _blocks(data, units, n_genes)
@@ -56,23 +56,23 @@ def projected(
     """Tiles of the products of the rows of U W, each row scaled by `scaling` of its squared length."""
 
     def project(genes: slice) -> np.ndarray:
-        return multiply(moved(units.genes(genes)[0], data.device), root)
+        return multiply(moved(units.genes(genes).values, data.device), root)
 
     if not data.stays_sparse:
         factor = project(slice(None))
         if scaling:
             factor *= scaling(_squared_lengths(factor))
-        return replace(units, genes=sliced(factor), fill=product_tile)
+        return replace(units, genes=sliced(Rows(factor)), fill=product_tile)
     scale = np.ones((data.n_genes, 1))
     if scaling:
         for genes in _blocks(data, units, data.n_genes):
             scale[genes] = moved(scaling(_squared_lengths(project(genes))), "cpu")
 
-    def columns(genes: slice) -> Prepared:
-        return (units.genes(genes)[0] * scale[genes],)
+    def columns(genes: slice) -> Rows:
+        return Rows(units.genes(genes).values * scale[genes])
 
-    def rows(genes: slice) -> Prepared:
+    def rows(genes: slice) -> Rows:
         # All of W W' goes to the side that is prepared once for a whole row of tiles.
-        return (multiply(project(genes), root.T) * moved(scale[genes], data.device),)
+        return Rows(multiply(project(genes), root.T) * moved(scale[genes], data.device))
 
     return replace(units, genes=columns, row_genes=rows, fill=product_tile)

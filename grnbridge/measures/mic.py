@@ -13,9 +13,9 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.core.options import About
 from grnbridge.errors import InputError
 from grnbridge.measures.information import c_log_c
-from grnbridge.measures.kendall import dense_ranks
+from grnbridge.measures.kendall import Ranks, dense_ranks
 from grnbridge.measures.measure import Measure
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared
+from grnbridge.measures.tiles import Tiles, largest_tile, prepared
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, load, maximum, splat, store
 
@@ -180,24 +180,22 @@ def _summarise(even_x: np.ndarray, even_y: np.ndarray, grid: Grid, out: np.ndarr
 
 
 @kernel
-def all_statistics(left: Prepared, right: Prepared, diagonal: bool, grid: Grid, terms: np.ndarray) -> np.ndarray:
-    """Row genes x column genes x `STATISTICS`, from `dense_ranks`."""
+def all_statistics(left: Ranks, right: Ranks, diagonal: bool, grid: Grid, terms: np.ndarray) -> np.ndarray:
+    """Row genes x column genes x `STATISTICS`."""
     most = int(grid.bound / 2)
-    out = np.zeros((len(left[0]), len(right[0]), 6))
-    y_bins = [_even_bins(right[0][j], right[1][j], most) for j in range(len(right[0]))]
-    for i in range(len(left[0])):
-        x_bins, x_ends = _even_bins(left[0][i], left[1][i], most), _tie_ends(left[0][i], left[1][i])
-        for j in range(i if diagonal else 0, len(right[0])):
+    out = np.zeros((len(left.order), len(right.order), 6))
+    y_bins = [_even_bins(right.order[j], right.ranks[j], most) for j in range(len(right.order))]
+    for i in range(len(left.order)):
+        x_bins, x_ends = _even_bins(left.order[i], left.ranks[i], most), _tie_ends(left.order[i], left.ranks[i])
+        for j in range(i if diagonal else 0, len(right.order)):
             even_x, even_y = np.zeros((most + 1, most + 1)), np.zeros((most + 1, most + 1))
-            _optimise_axis(right[0][j], _tie_ends(right[0][j], right[1][j]), x_bins, grid, terms, even_x)
-            _optimise_axis(left[0][i], x_ends, y_bins[j], grid, terms, even_y)
+            _optimise_axis(right.order[j], _tie_ends(right.order[j], right.ranks[j]), x_bins, grid, terms, even_x)
+            _optimise_axis(left.order[i], x_ends, y_bins[j], grid, terms, even_y)
             _summarise(even_x, even_y, grid, out[i, j])
     return out
 
 
-def _chosen(
-    left: Prepared, right: Prepared, diagonal: bool, grid: Grid, terms: np.ndarray, index: int | slice
-) -> np.ndarray:
+def _chosen(left: Ranks, right: Ranks, diagonal: bool, grid: Grid, terms: np.ndarray, index: int | slice) -> np.ndarray:
     return all_statistics(left, right, diagonal, grid, terms)[..., index].copy()
 
 

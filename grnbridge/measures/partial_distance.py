@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError
-from grnbridge.measures.correlation import standardise
-from grnbridge.measures.distance import cosine_tile, describe, distance_tiles
+from grnbridge.measures.correlation import pearson, standardise
+from grnbridge.measures.distance import Distances, cosine_tile, distance_tiles
 from grnbridge.measures.distance_matrices import distance_statistic
 from grnbridge.measures.measure import Measure, PairMeasure
 from grnbridge.measures.partial import Shrinkage, first_order, partial_tiles
 from grnbridge.measures.statistic import Statistic
-from grnbridge.measures.tiles import Prepared, Tiles, largest_tile, prepared, to_matrix
+from grnbridge.measures.tiles import Tiles, largest_tile, to_matrix
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import spans
@@ -70,20 +71,26 @@ def _rest_products(
     return row_sums, 2 * own, 2 * with_x, 2 * with_y
 
 
-def _joint_tile(left: Prepared, right: Prepared, diagonal: bool, squares: np.ndarray) -> np.ndarray:
+class _Standardised(NamedTuple):
+    unit: np.ndarray
+    distances: Distances
+
+
+def _joint_tile(left: _Standardised, right: _Standardised, diagonal: bool, squares: np.ndarray) -> np.ndarray:
     n = len(squares)
-    tile = cosine_tile(left[1:], right[1:], diagonal, unbiased=True)
+    xs, ys = left.distances, right.distances
+    tile = cosine_tile(xs, ys, diagonal, unbiased=True)
 
     def centred(raw: float, first: np.ndarray, second: np.ndarray) -> float:
         return raw - 2 * (first @ second) / (n - 2) + first.sum() * second.sum() / (n - 1) / (n - 2)
 
     for i, j in np.ndindex(tile.shape):
         if j > i or not diagonal:
-            rows, own, with_x, with_y = _rest_products(left[0][i], right[0][j], left[1][i], right[1][j], squares)
+            rows, own, with_x, with_y = _rest_products(left.unit[i], right.unit[j], xs.scaled[i], ys.scaled[j], squares)
             squared_norm = centred(own, rows, rows)
             scale = squared_norm**-0.5 if squared_norm > 1e-13 * own else 0.0
-            x_with_rest = scale * left[6][i] * centred(with_x, rows, left[4][i])
-            y_with_rest = scale * right[6][j] * centred(with_y, rows, right[4][j])
+            x_with_rest = scale * xs.factors[i] * centred(with_x, rows, xs.row_sums[i])
+            y_with_rest = scale * ys.factors[j] * centred(with_y, rows, ys.row_sums[j])
             tile[i, j] = first_order(tile.item(i, j), x_with_rest, y_with_rest)
     return tile
 
@@ -99,7 +106,11 @@ def pdcor_joint(data: Dataset) -> Tiles:
     for genes in spans(0, data.n_genes, largest_tile(data)):
         squares += pdist(np.ascontiguousarray(standardise(data.block(genes)).T), "sqeuclidean")
     fill = partial(_joint_tile, squares=squareform(squares))
-    described = prepared(data.mapped(standardise), lambda unit: (unit, *describe(unit, unbiased=True)))
+    units, distances = pearson(data).genes, distance_tiles(data.mapped(standardise), unbiased=True).genes
+
+    def described(genes: slice) -> _Standardised:
+        return _Standardised(units(genes).values, distances(genes))
+
     return Tiles(data.n_genes, described, fill, 2e-5 + 6e-10 * n * n, largest_tile(data))
 
 

@@ -2,8 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
 from grnbridge.core.dataset import Dataset
@@ -79,23 +78,3 @@ def listing(measures: str) -> Callable[[_Function], _Function]:
         return function
 
     return decorate
-
-
-@cache
-def keyword_defaults(function: Callable[..., Any]) -> dict[str, Any]:
-    parameters = inspect.signature(function).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
-
-
-def refuse_unknown(options: Iterable[str], known: Iterable[str], owner: str) -> None:
-    if unknown := sorted(set(options).difference(known)):
-        raise InputError(f"{owner} has no option {some(unknown)}. Its options: {some(known, 20) or 'none'}.")
-
-
-def __getattr__(name: str) -> Any:
-    """Until grnbridge/__init__.py names measures.association."""
-    if name != "association":
-        raise AttributeError(name)
-    from grnbridge.measures.association import association
-
-    return association

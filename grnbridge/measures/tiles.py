@@ -6,7 +6,7 @@ Regulators come first among the genes, so the pairs to score are those i < j wit
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.portable import results_travel, run_portable
 from grnbridge.runtime.tasks import Task, run, run_all, spans
 
-Prepared = tuple[Any, ...]
+Prepared: TypeAlias = Any
+"""A named tuple of arrays with one row per gene, of a type that each kind of tile has for itself."""
 Reducer = Callable[[np.ndarray, slice, slice], Any]
 Place = tuple[slice, slice]
 
@@ -27,6 +28,16 @@ _KEPT_BYTES = 2**29
 _GPU_TILE_FACTOR = 4
 # Prepared genes stay on the card for the next row of tiles while this much is free.
 _GPU_RESERVE = 2**32
+
+
+class Rows(NamedTuple):
+    """Genes that are prepared as one vector each."""
+
+    values: np.ndarray
+
+
+class _Columns(NamedTuple):
+    genes: slice
 
 
 @dataclass
@@ -91,10 +102,10 @@ class Tiles:
 
 
 def _cut(arrays: Prepared, genes: slice) -> Prepared:
-    return tuple([array[genes] for array in arrays])
+    return arrays._make(array[genes] for array in arrays)
 
 
-def sliced(*arrays: np.ndarray) -> Callable[[slice], Prepared]:
+def sliced(arrays: Prepared) -> Callable[[slice], Prepared]:
     return partial(_cut, arrays)
 
 
@@ -104,16 +115,16 @@ def prepared(data: Dataset, prepare: Callable[[np.ndarray], Prepared]) -> Callab
         return lambda genes: prepare(data.block(genes))
     blocks = data.blocks()
     if len(blocks) == 1:
-        return sliced(*prepare(data.block(blocks[0])))
+        return sliced(prepare(data.block(blocks[0])))
     shapes = prepare(data.block(slice(0, 1)))
-    whole = tuple(np.empty((data.n_genes, *part.shape[1:]), part.dtype) for part in shapes)
+    whole = shapes._make(np.empty((data.n_genes, *part.shape[1:]), part.dtype) for part in shapes)
 
     def prepare_block(genes: slice) -> None:
         for array, part in zip(whole, prepare(data.block(genes)), strict=True):
             array[genes] = part
 
     run_all(partial(prepare_block, genes) for genes in blocks)
-    return sliced(*whole)
+    return sliced(whole)
 
 
 def largest_tile(data: Dataset) -> int:
@@ -121,15 +132,13 @@ def largest_tile(data: Dataset) -> int:
     return int(np.clip(2**22 // data.n_samples, 16, 512)) if data.stays_sparse else 512
 
 
-def _read_block(left: Prepared, right: Prepared, _: bool) -> np.ndarray:
-    return left[0][:, right[0]].copy()
+def _read_block(left: Rows, right: _Columns, _: bool) -> np.ndarray:
+    return left.values[:, right.genes].copy()
 
 
 def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
     """Tiles of a matrix that is already known, with one row per regulator or per gene."""
-    tiles = Tiles(
-        matrix.shape[1], lambda genes: (genes,), _read_block, 1.5e-9, row_genes=sliced(matrix), portable=False
-    )
+    tiles = Tiles(matrix.shape[1], _Columns, _read_block, 1.5e-9, row_genes=sliced(Rows(matrix)), portable=False)
     tiles.matrix, tiles.details, tiles.device = matrix, details, gpu.device_of(matrix)
     return tiles
 
@@ -161,8 +170,6 @@ def reduce_tiles(
         formed = _formed_on_gpu(tiles, plan)
         tasks = (partial(reducer, tile if resident else gpu.staged(tile), *place) for tile, *place in formed)
         return run(tasks, len(plan), label, quick=quick, serial=resident, backlog=1)
-    if quick and len(plan) == 1 and not travel:
-        return iter([reducer(tiles.form(*plan[0]), *plan[0])])
     makers = (partial(tiles.task, *sides) for sides in tiles.with_row_sides(plan))
     return run_portable(
         makers, len(plan), label, quick=quick, here=not travel, then=lambda k, tile: reducer(tile, *plan[k])

@@ -9,6 +9,7 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures.edge_values import UnitRows, unit_rows
+from grnbridge.measures.fisher import fisher_z
 from grnbridge.methods.pc.kernel import Test
 from grnbridge.runtime.jit import inlined, uncompiled
 from grnbridge.runtime.tasks import current
@@ -18,8 +19,8 @@ _NO_MATRIX, _NO_ROWS = np.zeros((0, 0)), UnitRows()
 
 @inlined
 def fisher_statistic(squared_correlation: Any, n_samples: int, order: int) -> Any:
-    """Written for numbers and arrays alike."""
-    return np.arctanh(np.sqrt(np.minimum(squared_correlation, 1 - 1e-15))) * math.sqrt(max(n_samples - order - 3, 0))
+    """The size of Fisher's z, for numbers and arrays alike. Correlations within rounding of 1 tie."""
+    return fisher_z(np.sqrt(np.minimum(squared_correlation, 1 - 1e-15)), n_samples, order)
 
 
 class PartialCorrelationTest:
@@ -33,7 +34,7 @@ class PartialCorrelationTest:
 
     @classmethod
     def without_matrix(cls, data: Dataset, threshold: float) -> "PartialCorrelationTest":
-        return cls(_NO_MATRIX, data.n_samples, threshold, unit_rows(data))
+        return cls(_NO_MATRIX, data.n_effective, threshold, unit_rows(data))
 
     def limit(self, order: int) -> float | None:
         """The largest squared partial correlation that separates; None if the samples are too few to tell."""
