@@ -24,6 +24,7 @@ from grnbridge.compat.stream import whole
 from grnbridge.compat.values import position, positions, square, unsupported
 from grnbridge.core.graphs import Pdag
 from grnbridge.errors import InputError, check_choice, check_range
+from grnbridge.measures.fisher import fisher_z
 from grnbridge.measures.partial import given_set
 from grnbridge.measures.significance import two_sided
 from grnbridge.methods.pc.evidence import z_threshold
@@ -95,7 +96,7 @@ def zStat(x: int, y: int, S: Any, C: Any, n: int) -> float:
     6.931
     """
     order = len(S) if hasattr(S, "__len__") else S is not None
-    return math.sqrt(max(n - order - 3, 0)) * math.atanh(pcorOrder(x, y, S, C))
+    return float(fisher_z(pcorOrder(x, y, S, C), n, order))
 
 
 def gaussCItest(x: int, y: int, S: Any, suffStat: Mapping[str, Any]) -> float:
@@ -120,7 +121,7 @@ def gaussCItest(x: int, y: int, S: Any, suffStat: Mapping[str, Any]) -> float:
     >>> gaussCItest(1, 2, [], {"C": C, "n": 100})
     1.0
     """
-    return math.erfc(abs(zStat(x, y, S, suffStat["C"], suffStat["n"])) / 2**0.5)
+    return float(two_sided(zStat(x, y, S, suffStat["C"], suffStat["n"])))
 
 
 def condIndFisherZ(x: int, y: int, S: Any, C: Any, n: int, cutoff: float, verbose: bool = False) -> bool:
