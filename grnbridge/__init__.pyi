@@ -18,8 +18,8 @@ from .io.prior import combine_priors as combine_priors
 from .io.prior import make_prior as make_prior
 from .io.prior import read_prior as read_prior
 from .measures.association import association as association
+from .measures.independence import independence_test as independence_test
 from .measures.pair import dependence as dependence
-from .measures.significance import independence_test as independence_test
 from .methods.aggregation import aggregate as aggregate
 from .methods.inference import infer as infer
 from .plots.figures import plot_edge as plot_edge

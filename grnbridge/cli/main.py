@@ -12,23 +12,11 @@ import typer
 
 from grnbridge import __version__
 from grnbridge.cli import networks, r
+from grnbridge.cli.declared import with_declared_options
 from grnbridge.errors import DataWarning, InputError
 
 _INTERRUPTED = 130
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
-)
-for command in (
-    networks.infer,
-    networks.evaluate,
-    networks.report,
-    networks.simulate,
-    networks.demo,
-    r.validate,
-    r.migrate,
-    r.doctor,
-):
-    app.command()(command)
+_COMMANDS = (networks.evaluate, networks.report, networks.simulate, networks.demo, r.validate, r.migrate, r.doctor)
 
 
 def _print_version(wanted: bool) -> None:
@@ -37,11 +25,22 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Infer gene regulatory networks from expression data."""
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown"
+    )
+    app.callback()(_root)
+    # Listing the methods' options loads the methods, which only this command needs.
+    app.command()(with_declared_options(networks.infer, load=arguments[:1] == ["infer"]))
+    for command in _COMMANDS:
+        app.command()(command)
+    return app
 
 
 class _ToTerminal(logging.Handler):
@@ -60,7 +59,7 @@ def main(arguments: list[str] | None = None) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *_, **__: log.warning(f"Warning: {message}")
-            app(arguments, prog_name="grnbridge")
+            _application(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="grnbridge")
     except (InputError, OSError, MemoryError) as error:
         log.error(f"Error: {str(error) or 'out of memory'}")
         sys.exit(1)

@@ -4,36 +4,19 @@ import json
 import logging
 from itertools import cycle
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import grnbridge as gb
+from grnbridge import choices
 from grnbridge.cli import options as shared
 from grnbridge.cli.options import parsed, reading, running, tuning
 from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output, replacing
 
 log = logging.getLogger("grnbridge")
-_PASSED_ON = (
-    "method",
-    "measure",
-    "alpha",
-    "fdr",
-    "threshold",
-    "max_order",
-    "n_candidates",
-    "prior_weight",
-    "shrinkage",
-    "bootstraps",
-    "subsample",
-    "top",
-    "seed",
-    "missing",
-    "duplicates",
-    "threads",
-    "device",
-)
+_PASSED_ON = ("method", "transform", "bootstraps", "subsample", "top", "seed", "missing", "duplicates", "device")
 
 
 def infer(
@@ -41,31 +24,23 @@ def infer(
     output: Annotated[Path, Option("--output", "-o", help="The network file; its suffix sets the format.")] = Path(
         "network.tsv"
     ),
-    method: Annotated[
-        str | None,
-        Option(help="consensus (the default), ggm, relevance, clr, aracne, mrnet, mpdc, pc, priorpc, mmhc, ..."),
-    ] = None,
+    method: Annotated[str | None, Option(help="The network method.", show_default=False)] = None,
     regulators: shared.Regulators = None,
     prior: Annotated[
         list[Path] | None, Option(help="Prior knowledge, as an edge list or a matrix; repeatable.")
     ] = None,
     top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
     seed: shared.Seed = 0,
-    format: Annotated[str | None, Option(help="tsv, csv, xlsx, parquet, graphml, rds, sif or scenic.")] = None,
-    measure: Annotated[
-        str | None, tuning("pearson, spearman, kendall, mi, dcor, bcdcor, hhg, mic, pcor, pdcor or mpdc.")
-    ] = None,
-    shrinkage: Annotated[str | None, tuning("auto, or an intensity from 0 to 1.")] = None,
-    alpha: Annotated[float | None, tuning("PC's significance level.")] = None,
-    threshold: Annotated[float | None, tuning("PC's cut-off on the test statistic, in place of alpha.")] = None,
-    fdr: Annotated[float | None, tuning("Keep the edges within this false discovery rate.")] = None,
-    max_order: Annotated[int | None, tuning("The largest conditioning set.")] = None,
-    n_candidates: Annotated[int | None, tuning("How many pairs PriorPC starts from.")] = None,
-    prior_weight: Annotated[str | None, tuning("auto, or from 0 (data only) to 1 (prior only).")] = None,
+    format: Annotated[choices.FileFormat | None, Option(help="In place of the suffix.")] = None,
+    transform: Annotated[
+        choices.Transform, tuning("auto (the default) recognises the values; none takes them as given.")
+    ] = "auto",
     reliability: Annotated[list[float] | None, tuning("From 0 to 1, one for each --prior in turn.")] = None,
     bootstraps: Annotated[int | None, tuning("Pool this many resampled runs; 0 is one pass.")] = None,
     subsample: Annotated[float | None, tuning("Resample this share without replacement.")] = None,
-    option: Annotated[list[str] | None, tuning("Any other option of the method, as NAME=VALUE; repeatable.")] = None,
+    option: Annotated[
+        list[str] | None, tuning("An option of the method as NAME=VALUE, such as a list; repeatable.")
+    ] = None,
     genes_in: shared.GenesIn = None,
     samples: shared.Samples = None,
     header: shared.Header = None,
@@ -85,6 +60,7 @@ def infer(
     checkpoint: Annotated[Path | None, running("A folder for finished work, to resume from.")] = None,
     device: Annotated[str, running("cpu (the default), or cuda for a GPU.")] = "cpu",
     progress: Annotated[bool, running("Show progress bars.")] = True,
+    **declared: str | None,
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
@@ -92,22 +68,22 @@ def infer(
 
     choose_format(output, format)
     check_output(output, [file, regulators, *(prior or ())])
-    chosen = {name: parsed(given[name]) if isinstance(given[name], str) else given[name] for name in _PASSED_ON}
-    chosen = {name: value for name, value in chosen.items() if value is not None} | shared.named_values(option)
+    chosen = {name: given[name] for name in _PASSED_ON if given[name] is not None}
+    chosen |= {name: parsed(text) for name, text in declared.items() if text is not None} | shared.named_values(option)
     if taken := {"x", "regulators", "prior"}.intersection(chosen):
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
     names = gb.read_regulators(regulators) if regulators else None
     if prior or reliability:
         files = prior or []
-        kinds: list[str | None] = [*(prior_kind or ())] or [None]
+        kinds: list[Any] = [*(prior_kind or ())] or [None]
         if len(kinds) not in (1, len(files)):
             raise InputError("Give --prior-kind once, or once for each --prior.")
-        how = {"regulators_in": regulators_in, "column": column, "decimal": decimal}
+        how: dict[str, Any] = {"regulators_in": regulators_in, "column": column, "decimal": decimal}
         priors = [gb.read_prior(path, kind, **how) for path, kind in zip(files, cycle(kinds))]
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
     with gb.execution(threads, progress, scheduler, checkpoint):
-        network = gb.infer(x, **chosen | {"regulators": names})
+        network = gb.infer(x, regulators=names, **chosen)
         network.details["read"] = x.attrs["read"]
         network.write(output, format)
     shown = {
@@ -158,7 +134,7 @@ def report(
         output,
         gold=gold and gb.read_network(gold, regulators_in=regulators_in),
         directed=not undirected,
-        regulators=regulators and gb.read_regulators(regulators),
+        regulators=gb.read_regulators(regulators) if regulators else None,
         rows=rows,
     )
     log.info(f"Wrote {output}")
@@ -171,9 +147,9 @@ def simulate(
     n_genes: Annotated[int, Option("--n-genes", "--genes")] = 50,
     n_samples: Annotated[int, Option("--n-samples", "--samples")] = 1000,
     n_edges: Annotated[int | None, Option("--n-edges", "--edges", help="As many as genes by default.")] = None,
-    model: Annotated[str | None, Option(help="skeleton (the default for linear links) or structural.")] = None,
-    links: Annotated[str, Option(help="linear, quadratic, sigmoid, sinusoidal or mixed.")] = "linear",
-    margins: Annotated[str, Option(help="gaussian, beta or gamma.")] = "gaussian",
+    model: Annotated[choices.Model | None, Option(help="skeleton by default, for linear links.")] = None,
+    links: Annotated[choices.Links, Option(help="How a gene responds to a regulator.")] = "linear",
+    margins: Annotated[choices.Margins, Option(help="Each gene's distribution.")] = "gaussian",
     noise: Annotated[float, Option(help="The standard deviation of added noise.")] = 0.0,
     seed: shared.Seed = 0,
     force: Annotated[bool, Option("--force", help="Replace those files if they exist.")] = False,

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from grnbridge import choices
 from grnbridge.errors import InputError
 
 
@@ -24,16 +25,16 @@ def running(help: str, *names: str) -> Any:
 
 Regulators = Annotated[Path | None, Option(help="A file of regulator names.", show_default=False)]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-GenesIn = Annotated[str | None, reading("rows or columns; needed when the file does not show it.")]
+GenesIn = Annotated[choices.Axis | None, reading("Needed when the file does not show it.")]
 Samples = Annotated[str | None, reading("all (even if names repeat), or how many leading samples to keep.")]
 Header = Annotated[bool | None, reading("Whether a first row of numbers holds names.", "--header/--no-header")]
-Decimal = Annotated[str | None, reading("The decimal mark, . or , where it is ambiguous.")]
+Decimal = Annotated[choices.DecimalMark | None, reading("The decimal mark, where it is ambiguous.")]
 NaValues = Annotated[list[str] | None, reading("Text that means a missing value; repeatable.", "--na-value")]
 DropColumns = Annotated[list[str] | None, reading("A column to leave out; repeatable.", "--drop-column")]
 Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
-Missing = Annotated[str, reading("For missing values: error, drop_genes, drop_samples or mean.")]
-Duplicates = Annotated[str, reading("For repeated gene names: error, mean, sum, first or rename.")]
-RegulatorsIn = Annotated[str | None, reading("For a prior or gold matrix: columns (the default) or rows.")]
+Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
+Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
+RegulatorsIn = Annotated[choices.Axis | None, reading("For a prior or gold matrix; columns by default.")]
 Column = Annotated[str | None, reading("For an edge list with several numeric columns, the one to use.")]
 Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unordered pairs.")]
 

@@ -11,11 +11,11 @@ from grnbridge.compat.stream import whole
 from grnbridge.compat.values import Fields, positions, unsupported, variables
 from grnbridge.core.dataset import Dataset
 from grnbridge.errors import DataWarning, InputError, check_choice, check_range
-from grnbridge.measures.correlation import standardise
 from grnbridge.measures.information import c_log_c
 from grnbridge.measures.kendall import dense_ranks
 from grnbridge.measures.mic import STATISTICS, Grid, all_statistics, grid_tiles
 from grnbridge.measures.tiles import reduce_tiles
+from grnbridge.runtime.rows import standardise
 from grnbridge.runtime.tasks import execution
 
 __all__ = ["mine", "mine_stat"]

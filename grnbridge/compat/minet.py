@@ -38,7 +38,7 @@ def _information(dataset: Any, estimator: Estimator, disc: Discretisation, nbins
             values = values[:, complete]
         matrix = gaussian_information(to_matrix(MEASURES[estimator].tiles(Dataset.unlabelled(values))))
     else:
-        labels = dense_ranks(values.astype(float))[1]
+        labels = dense_ranks(values.astype(float)).ranks
         bins = int(labels.max()) + 1
         if (values % 1).any() or bins > MAX_BINS:
             raise InputError(

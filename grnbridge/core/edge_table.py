@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.choices import Axis
 from grnbridge.core.names import as_names, log, plain
 from grnbridge.errors import InputError, check_choice, some
 
@@ -19,7 +20,6 @@ PROBABILITY = re.compile(r"prob|probability|belief|prior")
 _VALUE = re.compile(rf"(combined)?(score|weight|importance|confidence|value)|{PROBABILITY.pattern}|{P_VALUE.pattern}")
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
-Axis = Literal["rows", "columns"]
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.choices import FileFormat
 from grnbridge.core.edge_table import SCENIC_COLUMNS, WRITTEN_COLUMNS, as_edge_table
 from grnbridge.core.names import as_names
 from grnbridge.errors import InputError
@@ -17,7 +18,6 @@ from grnbridge.runtime.memory import require_memory
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FileFormat = Literal["tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"]
 FORMAT = 1
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
 

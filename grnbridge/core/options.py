@@ -35,7 +35,8 @@ class About:
 
 
 def _alternatives(kind: Any) -> tuple[Any, ...]:
-    return get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    members = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    return (Literal[tuple(rows_of(kind))],) if get_origin(members[0]) is Annotated else members
 
 
 @dataclass(frozen=True)
@@ -116,4 +117,4 @@ def settle(options: Mapping[str, Option], given: Mapping[str, Any], owner: str) 
 
 def rows_of(table: Any) -> dict[str, Any]:
     """The rows of a union of `Annotated[Literal[name], row]`, which type checkers read as the choice of names."""
-    return {name: row for names, row in map(get_args, _alternatives(table)) for name in get_args(names)}
+    return {name: row for names, row in map(get_args, get_args(table)) for name in get_args(names)}

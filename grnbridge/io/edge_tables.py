@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.edge_table import (
     SCENIC_COLUMNS,
     SOURCE,
     WRITTEN_COLUMNS,
-    Axis,
     EdgeTable,
     end_columns,
     from_matrix,
@@ -19,7 +19,7 @@ from grnbridge.core.edge_table import (
 )
 from grnbridge.core.names import plain
 from grnbridge.errors import some
-from grnbridge.io.table import DecimalMark, Table, encoded, is_number, is_value
+from grnbridge.io.table import Table, encoded, is_number, is_value
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath
 

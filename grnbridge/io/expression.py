@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from grnbridge.core.edge_table import Axis
+from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import as_names, log, plain
 from grnbridge.errors import InputError, MissingDependency, check_choice, check_count, some
-from grnbridge.io.table import DecimalMark, Table, is_value, matches
+from grnbridge.io.table import Table, is_value, matches
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
 from grnbridge.runtime.memory import DENSE_CELLS

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from grnbridge.core.network import FileFormat
+from grnbridge.choices import FileFormat
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.edge_tables import unescaped
 from grnbridge.io.rds_writer import write_rds

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from grnbridge.core.edge_table import Axis, EdgeTable, as_edge_table
+from grnbridge.choices import Axis, DecimalMark
+from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.network import Network, completed_edges, genes_of
 from grnbridge.io import network_files
 from grnbridge.io.edge_tables import read_edge_table
-from grnbridge.io.table import DecimalMark
 from grnbridge.runtime.atomic import FilePath
 
 

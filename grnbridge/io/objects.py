@@ -3,18 +3,16 @@
 import warnings
 from collections.abc import Iterable
 from os import PathLike
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.choices import Duplicates, Missing
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
 from grnbridge.core.names import as_names, make_unique, match_names, name_order
 from grnbridge.errors import DataWarning, InputError, check_choice, some
-
-Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
-Duplicates = Literal["error", "mean", "sum", "first", "rename"]
 
 
 class Labelled(NamedTuple):

@@ -3,20 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.edge_table import P_VALUE, PROBABILITY, Axis, EdgeTable, as_edge_table
+from grnbridge.choices import Axis, DecimalMark, PriorKind
+from grnbridge.core.edge_table import P_VALUE, PROBABILITY, EdgeTable, as_edge_table
 from grnbridge.core.names import log
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.io.edge_tables import read_edge_table
-from grnbridge.io.table import DecimalMark
 from grnbridge.runtime.atomic import FilePath, existing
-
-PriorKind = Literal["probability", "evidence", "score", "signed", "pvalue"]
 
 
 def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> PriorKind:

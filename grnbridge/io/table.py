@@ -4,18 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grnbridge.core.edge_table import Axis
+from grnbridge.choices import Axis, DecimalMark
 from grnbridge.errors import InputError, check_choice
 from grnbridge.runtime.tasks import run_all, spans
 
-DecimalMark = Literal[".", ","]
 LineNumbers = Sequence[int] | np.ndarray
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "NaN", "nan")
 _NUMBER = r"[+-]?((\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from grnbridge.io.objects import Duplicates, Missing, check_expression
+from grnbridge.choices import Duplicates, Missing
+from grnbridge.io.objects import check_expression
 from grnbridge.measures.table import MeasureName, find_measure, listing, measure_tiles, measures_help
 from grnbridge.measures.tiles import require_matrix, to_matrix
 from grnbridge.runtime import gpu

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.measures.correlation import dot, pearson, standardise
+from grnbridge.measures.correlation import pearson
 from grnbridge.measures.tiles import reduce_tiles
 from grnbridge.runtime.jit import inlined, kernel
+from grnbridge.runtime.rows import dot, standardise
 from grnbridge.runtime.tasks import run_all, spans
 
 # From this many samples, a matrix product is so much quicker that a list of many pairs is looked up in tiles.

@@ -9,11 +9,12 @@ import numpy as np
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.options import About
 from grnbridge.errors import InputError
-from grnbridge.measures.correlation import gram_tile, linear_residuals, mid_ranks, pearson
+from grnbridge.measures.correlation import gram_tile, linear_residuals, pearson
 from grnbridge.measures.measure import Measure
 from grnbridge.measures.statistic import Statistic, one_by_one
 from grnbridge.measures.tiles import Rows, Tiles, largest_tile, prepared, sliced
 from grnbridge.runtime.jit import kernel
+from grnbridge.runtime.rows import mid_ranks
 
 Estimator = Literal["equal_frequency", "equal_width", "gaussian"]
 MAX_BINS = 1024

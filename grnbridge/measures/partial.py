@@ -19,7 +19,6 @@ from grnbridge.measures.shrinkage import (
     square_sums,
     woodbury_root,
 )
-from grnbridge.measures.shrinkage import shrink_in_place as shrink_in_place
 from grnbridge.measures.significance import correlation_p
 from grnbridge.measures.tiles import Rows, Tiles, from_matrix, require_matrix, to_matrix
 from grnbridge.runtime.linalg import EPSILON, pseudo_inverse

@@ -8,7 +8,7 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.errors import InputError
-from grnbridge.measures.correlation import pearson, standardise
+from grnbridge.measures.correlation import pearson
 from grnbridge.measures.distance import Distances, cosine_tile, distance_tiles
 from grnbridge.measures.distance_matrices import distance_statistic
 from grnbridge.measures.measure import Measure, PairMeasure
@@ -17,6 +17,7 @@ from grnbridge.measures.statistic import Statistic
 from grnbridge.measures.tiles import Tiles, largest_tile, to_matrix
 from grnbridge.runtime.jit import summing_kernel
 from grnbridge.runtime.memory import require_memory
+from grnbridge.runtime.rows import standardise
 from grnbridge.runtime.tasks import spans
 
 

@@ -45,12 +45,3 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum.accumulate((p_values[order] * len(order) / np.arange(1, len(order) + 1))[::-1])[::-1]
     return adjusted
-
-
-def __getattr__(name: str) -> Any:
-    """Until grnbridge/__init__.py names measures.independence."""
-    if name != "independence_test":
-        raise AttributeError(name)
-    from grnbridge.measures.independence import independence_test
-
-    return independence_test

@@ -1,19 +1,21 @@
 """ARACNE (Margolin et al. 2006): drop the weakest edge of every triangle."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
-from grnbridge.errors import check_range
+from grnbridge.core.options import About
+from grnbridge.methods.method import MeasureOption, Method
 from grnbridge.methods.pruning import strengths
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.lanes import WIDTH, greater, load, maximum, minimum, splat
 from grnbridge.runtime.tasks import run_all, spans
 
 _LIKELY_WITNESSES = 8
+_Tolerance = Annotated[float, About("An edge stays unless both other sides of a triangle beat it by this much.", low=0)]
 
 
 @inlined
@@ -60,9 +62,13 @@ def direct_mask(matrix: np.ndarray, eps: float) -> np.ndarray:
     )
 
 
-def aracne(data: Dataset, top: int | None, *, measure: str = "mi", eps: float = 0.0, **options: Any) -> Edges:
-    check_range("eps", eps, 0, np.inf)
+def aracne(
+    data: Dataset, top: int | None, *, measure: MeasureOption = "mi", eps: _Tolerance = 0.0, **options: Any
+) -> Edges:
     matrix, details = strengths(data, measure, options, 1 + (data.n_regulators < data.n_genes))
     # Tied edges both stay, so rounding must not part them.
     target, source = np.nonzero(direct_mask(matrix, eps + 1e-13 * float(matrix.max())))
     return Edges(source.astype(np.int32), target.astype(np.int32), matrix[target, source], details=dict(details))
+
+
+ARACNE = Method(aracne, "The measure, unless the edge is the weakest of a triangle.")

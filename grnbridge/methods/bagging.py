@@ -1,60 +1,79 @@
 """Bagging and subsampling: run a method on resampled data and pool the networks."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.edges import Edges, oriented
-from grnbridge.errors import InputError, check_range
+from grnbridge.errors import InputError
 from grnbridge.runtime.portable import gather
 
 Fit = Callable[[Dataset], Edges]
 
 
 def _fit_resampled(fit: Fit, data: Dataset, samples: np.ndarray) -> dict[str, np.ndarray]:
+    """As arrays, the form that clusters and checkpoints take."""
     edges = fit(data.resampled(samples))
-    return {"source": edges.source, "target": edges.target, "score": edges.score, **edges.columns}
+    details = np.array(json.dumps(edges.details))
+    return {"source": edges.source, "target": edges.target, "score": edges.score, "details": details, **edges.columns}
+
+
+def _unpacked(arrays: dict[str, np.ndarray]) -> Edges:
+    source, target, score, details = map(arrays.pop, ("source", "target", "score", "details"))
+    return Edges(source, target, score, arrays, json.loads(details.item()))
+
+
+def _pooled_detail(values: list[Any]) -> Any:
+    """Estimates are averaged, lists of counts are added up, and of words the commonest stands."""
+    if isinstance(values[0], list):
+        return [sum(counts) for counts in zip_longest(*values, fillvalue=0)]
+    return float(np.mean(values)) if isinstance(values[0], float | int) else max(values, key=values.count)
+
+
+def _votes(edges: Edges, by_frequency: bool) -> dict[str, np.ndarray]:
+    """What one run adds to each of its edges' totals."""
+    weight = edges.score
+    if by_frequency:
+        weight = edges.columns.get("data_score", np.abs(weight) / (1 + np.abs(weight)))
+    direction = edges.columns.get("directed", 0) * np.where(edges.source < edges.target, 1, -1)
+    marks = {name: values for name, values in edges.columns.items() if values.dtype == bool or name == "sign"}
+    marks.pop("directed", None)
+    return {"count": np.ones(len(edges)), "weight": weight, "direction": direction, **marks}
 
 
 def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: bool, ordered_pairs: bool) -> Edges:
     """One network from many: by how often an edge appears, or by its mean score with 0 where it does not.
 
     Frequencies take few values, so the mean data score fills the step from one frequency down to the next.
+    A direction, a sign or a mark such as `conflict` is that of most runs that had the edge.
     """
-    keys, totals = np.zeros(0, np.int64), np.zeros((5, 0))
+    keys, totals, details = np.zeros(0, np.int64), dict[str, np.ndarray](), []
     for edges in networks:
         key = edges.source.astype(np.int64) * n_genes + edges.target
         if not ordered_pairs:
             key = np.minimum(key, edges.target.astype(np.int64) * n_genes + edges.source)
-        weight = edges.score
-        if by_frequency:
-            weight = edges.columns.get("data_score", np.abs(weight) / (1 + np.abs(weight)))
-        direction = edges.columns.get("directed", 0) * np.where(edges.source < edges.target, 1, -1)
-        added: Sequence = (
-            np.ones(len(key)),
-            weight,
-            direction,
-            edges.columns.get("sign", 0),
-            edges.columns.get("in_data", 1),
-        )
-        added = np.broadcast_arrays(*added)
-        keys, slots = np.unique(np.concatenate([keys, key]), return_inverse=True)
-        totals = np.array(
-            [np.bincount(slots, np.concatenate(pair), len(keys)) for pair in zip(totals, added, strict=True)]
-        )
-    count, weight, direction, sign, in_data = totals
+        slots, keys = pd.factorize(np.concatenate([keys, key]))
+        totals = {
+            name: np.bincount(slots, np.append(totals.get(name, ()), added), len(keys))
+            for name, added in _votes(edges, by_frequency).items()
+        }
+        details.append(edges.details)
+    count, weight, direction = map(totals.pop, ("count", "weight", "direction"))
     source, target = (end.astype(np.int32) for end in np.divmod(keys, n_genes))
     directed = np.full(len(keys), True) if ordered_pairs else 2 * np.abs(direction) > count
     flip = directed & (direction < 0) & (not ordered_pairs)
-    columns: dict[str, np.ndarray] = {"frequency": count / n_runs}
-    if sign.any():
-        columns["sign"] = np.sign(sign).astype(np.int8)
-    if (in_data < count).any():
-        columns["in_data"] = 2 * in_data > count
+    columns = {"frequency": count / n_runs}
+    for name, total in totals.items():
+        columns[name] = np.sign(total).astype(np.int8) if name == "sign" else 2 * total > count
     score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
-    return oriented(Edges(source, target, score, columns), directed, flip)
+    pooled = {name: _pooled_detail([run[name] for run in details]) for name in details[0]}
+    return oriented(Edges(source, target, score, columns, pooled), directed, flip)
 
 
 def resampled_fits(
@@ -63,11 +82,10 @@ def resampled_fits(
     """Draw with replacement, or without it if a `subsample` share is given."""
     n = size = data.n_samples
     if subsample is not None:
-        check_range("subsample", subsample)
         size = round(subsample * n)
         if size < MIN_SAMPLES:
             raise InputError(f"subsample={subsample} leaves {size} of {n} samples; at least {MIN_SAMPLES} are needed.")
     random = np.random.default_rng(seed)
     draws = [np.sort(random.choice(n, size, replace=subsample is None)) for _ in range(n_runs)]
     fits = gather([partial(_fit_resampled, fit, data, samples) for samples in draws], "Resampling", quick=serial)
-    return (Edges(arrays.pop("source"), arrays.pop("target"), arrays.pop("score"), arrays) for arrays in fits)
+    return map(_unpacked, fits)

@@ -1,15 +1,21 @@
 """Context likelihood of relatedness (Faith et al. 2007): a pair's score against both genes' backgrounds."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
 from grnbridge.measures.table import find_measure, measure_tiles
-from grnbridge.measures.tiles import Tiles, reduce_tiles, reusable
-from grnbridge.methods.selection import POSITIVE, pair_count, require_edges, select
+from grnbridge.measures.tiles import Tiles, from_matrix, reduce_tiles, reusable
+from grnbridge.methods.method import MeasureOption, Method
+from grnbridge.methods.selection import POSITIVE, Rescore, pair_count, require_edges, select
 from grnbridge.runtime.jit import kernel, summing_kernel
+
+
+class Background(NamedTuple):
+    mean: np.ndarray
+    deviation: np.ndarray
 
 
 @summing_kernel
@@ -29,8 +35,8 @@ def _tile_moments(tile: np.ndarray, diagonal: bool, signed: bool, origin: float)
     return by_row, by_column
 
 
-def background(tiles: Tiles, n_rows: int, signed: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each gene's mean and sample standard deviation over the pairs that are scored."""
+def background(tiles: Tiles, n_rows: int, signed: bool, own: np.ndarray | None = None) -> Background:
+    """Each gene's mean and sample standard deviation over the pairs that are scored, and its `own` value if given."""
     # Moments about a typical value keep their precision when all the values are close together.
     origin = abs(float(tiles.form(slice(0, 1), slice(1, 2))[0, 0]))
 
@@ -42,9 +48,11 @@ def background(tiles: Tiles, n_rows: int, signed: bool) -> tuple[np.ndarray, np.
         sums[:, rows] += by_row
         sums[:, columns] += by_column
     count = np.where(np.arange(tiles.n_genes) < n_rows, tiles.n_genes - 1, n_rows)
+    if own is not None:
+        sums, count = sums + np.array([own - origin, (own - origin) ** 2]), count + 1
     scatter = sums[1] - sums[0] ** 2 / count
     scatter[scatter <= 1e-14 * sums[1] + (1e-14 * origin) ** 2 * count] = 0
-    return origin + sums[0] / count, np.sqrt(scatter / np.maximum(count - 1, 1))
+    return Background(origin + sums[0] / count, np.sqrt(scatter / np.maximum(count - 1, 1)))
 
 
 @kernel
@@ -63,35 +71,31 @@ def excess_scores(tile: np.ndarray, rows: np.ndarray, columns: np.ndarray, signe
     return tile
 
 
-@kernel
-def clr_matrix(matrix: np.ndarray, skip_diagonal: bool) -> np.ndarray:
-    """CLR of a whole symmetric matrix, in place."""
-    size = len(matrix)
-    scaling = np.zeros((2, size))
-    for i in range(size):
-        row, count = matrix[i], size - skip_diagonal
-        if skip_diagonal:
-            row[i] = 0.0
-        mean, scatter = row.sum() / count, 0.0
-        for j in range(size):
-            scatter += (row[j] - mean) * (row[j] - mean) * (j != i or not skip_diagonal)
-        scaling[0, i], scaling[1, i] = mean, np.sqrt((count - 1) / scatter) if scatter > 0 else 0.0
-        row[i] = -np.inf
-    return excess_scores(matrix, scaling, scaling, False, False)
-
-
 def reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
 
 
-def clr(data: Dataset, top: int | None, *, measure: str = "mi", **options: Any) -> Edges:
+def _rescaling(mean: np.ndarray, deviation: np.ndarray, signed: bool) -> Rescore:
+    scaling = np.array([mean, reciprocal(deviation)])
+    return lambda tile, rows, columns: excess_scores(
+        tile, scaling[:, rows].copy(), scaling[:, columns].copy(), signed, False
+    )
+
+
+def clr_matrix(matrix: np.ndarray, skip_diagonal: bool) -> np.ndarray:
+    """CLR of a whole symmetric matrix, in place."""
+    everything = slice(0, len(matrix))
+    backgrounds = background(from_matrix(matrix), len(matrix), False, None if skip_diagonal else matrix.diagonal())
+    np.fill_diagonal(matrix, -np.inf)
+    return _rescaling(*backgrounds, False)(matrix, everything, everything)
+
+
+def clr(data: Dataset, top: int | None, *, measure: MeasureOption = "mi", **options: Any) -> Edges:
     require_edges(pair_count(data), top)
     signed = find_measure(measure).signed
     tiles = reusable(measure_tiles(data, measure, **options), data.n_regulators)
-    mean, deviation = background(tiles, data.n_regulators, signed)
-    scaling = np.array([mean, reciprocal(deviation)])
-
-    def rescore(tile: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
-        return excess_scores(tile, scaling[:, rows].copy(), scaling[:, columns].copy(), signed, False)
-
+    rescore = _rescaling(*background(tiles, data.n_regulators, signed), signed)
     return select(tiles, data, top, floor=POSITIVE, rescore=rescore)
+
+
+CLR = Method(clr, "How far a pair's measure stands out from both genes' other pairs.")

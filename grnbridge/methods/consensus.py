@@ -12,17 +12,18 @@ from scipy.special import ndtri
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
-from grnbridge.core.prior import UNKNOWN, Beliefs
+from grnbridge.core.prior import UNKNOWN
 from grnbridge.measures import regression
-from grnbridge.measures.correlation import mid_ranks, pearson
-from grnbridge.measures.counts import on_log_scale
+from grnbridge.measures.correlation import pearson
 from grnbridge.measures.distance import distance_tiles
 from grnbridge.measures.neighbours import nearest
 from grnbridge.measures.partial import intensity_of
 from grnbridge.measures.tiles import to_matrix
+from grnbridge.methods.method import Method, PriorOption, PriorWeight, Resampling
 from grnbridge.methods.selection import Leaders, require_edges
 from grnbridge.runtime.jit import kernel, summing_kernel
 from grnbridge.runtime.memory import require_memory
+from grnbridge.runtime.rows import mid_ranks
 from grnbridge.runtime.tasks import run, run_all, spans
 
 # The share of all pairs that counts as supported by the data.
@@ -102,10 +103,9 @@ def _pool_over_neighbours(
         out[i, first + i] = 0.0
 
 
-def data_scores(data: Dataset, transform: str, tuning: Tuning) -> tuple[np.ndarray, dict]:
+def data_scores(data: Dataset, tuning: Tuning) -> tuple[np.ndarray, dict]:
     """Regulators x genes, larger for likelier edges; and what was estimated."""
     size = data.n_regulators
-    data, transform = on_log_scale(data, transform)
     correlations = pearson(data)
     genes, weights, squares = nearest(correlations, tuning.neighbours)
     weights *= tuning.neighbour_weight
@@ -127,16 +127,15 @@ def data_scores(data: Dataset, transform: str, tuning: Tuning) -> tuple[np.ndarr
         scores[rows] *= scores[rows].mean(axis=1, keepdims=True) ** (tuning.hub_offset + tuning.hub_slope * noise)
 
     _by_rows(finish, scores)
-    return scores, {"transform": transform, "noise_share": noise}
+    return scores, {"noise_share": noise}
 
 
 def consensus(
     data: Dataset,
     top: int | None,
     *,
-    prior: Beliefs | None = None,
-    prior_weight: float | str = "auto",
-    transform: str = "auto",
+    prior: PriorOption = None,
+    prior_weight: PriorWeight = "auto",
 ) -> Edges:
     size, n_genes = data.n_regulators, data.n_genes
     require_edges(size * (n_genes - 1), top)
@@ -145,7 +144,7 @@ def consensus(
         "consensus",
         "Give regulators, keep fewer genes, or use ggm or clr.",
     )
-    scores, details = data_scores(data, transform, TUNING)
+    scores, details = data_scores(data, TUNING)
     typical, weight = scores.mean(), float(prior_weight) if prior else 0.0
     span = np.log1p(scores.max() / typical)
     some = scores.ravel()[:: 1 + 2 * (scores.size // 2**21)]
@@ -171,3 +170,11 @@ def consensus(
         edges.columns["in_data"] = scores[edges.source, edges.target] > supported
     edges.details = details
     return edges
+
+
+CONSENSUS = Method(
+    consensus,
+    "The default: linear and distance regressions on the regulators, pooled over related pairs.",
+    resampling=lambda settings: Resampling(replace=False),
+    ordered_pairs=True,
+)

@@ -1,14 +1,14 @@
 """Decomposable scores of a Gaussian Bayesian network, and what each single change would gain."""
 
 from math import lgamma
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from grnbridge.errors import check_choice
 from grnbridge.runtime.jit import inlined, kernel
 
-SCORES = ("bic", "aic", "loglik", "bge")
+ScoreName = Literal["bic", "aic", "loglik", "bge"]
+SCORES = get_args(ScoreName)
 # Keeps the score of a gene with an exact copy finite.
 _LEAST_VARIANCE = 1e-10
 
@@ -29,7 +29,6 @@ class GaussianScore(NamedTuple):
 
 
 def gaussian_score(correlation: np.ndarray, n_samples: int, name: str) -> GaussianScore:
-    check_choice("score", name, SCORES)
     if name == "bge":
         return GaussianScore(correlation * (n_samples - 1), n_samples - 0.5, n_samples, 0.0, True)
     penalty = {"bic": float(np.log(n_samples)) / 2, "aic": 1.0, "loglik": 0.0}[name]

@@ -1,25 +1,28 @@
 """Greedy search for the Bayesian network of highest score, by adding, deleting and reversing edges."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, oriented
 from grnbridge.core.graphs import equivalence_class
+from grnbridge.core.options import About
 from grnbridge.core.prior import Beliefs
-from grnbridge.errors import check_count
 from grnbridge.measures.correlation import pearson
 from grnbridge.measures.tiles import by_gene, require_matrix, to_matrix
 from grnbridge.methods import descent
-from grnbridge.methods.gaussian_scores import GaussianScore, change_gains, gaussian_score
+from grnbridge.methods.gaussian_scores import GaussianScore, ScoreName, change_gains, gaussian_score
+from grnbridge.methods.method import Method, PriorOption, PriorWeight
 from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.tasks import check_stop, run_all, spans
 
 # Gains are compared on this grid: both directions of a first edge gain the same, and names decide.
 _RESOLUTION = 1e-7
 _SUREST_BELIEF = 0.99
+Score = Annotated[ScoreName, About("The network score to climb; loglik has no penalty, and fills every gene up.")]
+MaxParents = Annotated[int, About("The most regulators that one gene may have.", low=1)]
 
 
 class _Search(NamedTuple):
@@ -168,7 +171,6 @@ def search(
     prior: Beliefs | None,
     prior_weight: float | str,
 ) -> Edges:
-    check_count("max_parents", max_parents, 1)
     log_odds = np.zeros(correlation.shape) if allowed is None else np.where(allowed, 0, -np.inf)
     believed = np.zeros(correlation.shape, np.float32)
     if prior:
@@ -177,8 +179,8 @@ def search(
         believed[prior.target[usable], prior.source[usable]] = float(prior_weight) * np.log(belief / (1 - belief))
     log_odds += believed
     np.fill_diagonal(log_odds, -np.inf)
-    most = min(max_parents, data.n_samples - 3, data.n_regulators)
-    edges = climb(gaussian_score(correlation, data.n_samples, score), log_odds, most)
+    most = min(max_parents, data.n_effective - 3, data.n_regulators)
+    edges = climb(gaussian_score(correlation, data.n_effective, score), log_odds, most)
     source, target = edges.source, edges.target
     arcs = set(zip(source.tolist(), target.tolist(), strict=True))
     compelled = equivalence_class(data.n_genes, arcs).directions(source, target)[1] == 0
@@ -193,9 +195,14 @@ def hill_climb(
     data: Dataset,
     top: int | None,
     *,
-    score: str = "bic",
-    max_parents: int = 10,
-    prior: Beliefs | None = None,
-    prior_weight: float | str = "auto",
+    score: Score = "bic",
+    max_parents: MaxParents = 10,
+    prior: PriorOption = None,
+    prior_weight: PriorWeight = "auto",
 ) -> Edges:
     return search(data, correlations_by_gene(data), None, score, max_parents, prior, prior_weight)
+
+
+HILL_CLIMB = Method(
+    hill_climb, "Greedy search for the Bayesian network of highest score.", selects=True, full_prior_weight=1.0
+)

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from grnbridge import __version__
+from grnbridge.choices import Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, best, ranked
 from grnbridge.core.names import log, name_order
@@ -17,24 +17,22 @@ from grnbridge.core.network import Network
 from grnbridge.core.prior import Beliefs, match_prior
 from grnbridge.errors import DataWarning, InputError, check_count, check_range
 from grnbridge.io.objects import check_expression
-from grnbridge.io.prior import make_prior
 from grnbridge.measures.edge_values import pair_correlations
-from grnbridge.measures.table import MEASURES
+from grnbridge.measures.table import listing, measures_help
 from grnbridge.methods import prior_support
-from grnbridge.methods.bagging import pool, resampled_fits
-from grnbridge.methods.table import DEFAULT_METHOD, Method, resolve
+from grnbridge.methods.bagging import Fit, pool, resampled_fits
+from grnbridge.methods.method import Method, Resampling
+from grnbridge.methods.table import DEFAULT_METHOD, MethodName, find_method, methods_help
+from grnbridge.preparation.prepare import prepare
 from grnbridge.runtime import gpu
 from grnbridge.runtime.tasks import current, execution
+from grnbridge.version import __version__
 
 _DISTANCE_SUBSAMPLE = 0.8
 
 
 def _weigh_prior(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:
     """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
-    if settings.get("prior_weight", "auto") != "auto":
-        check_range('prior_weight, unless it is "auto",', settings["prior_weight"])
-    if settings.get("prior") is None:
-        return {}
     sources = settings["prior"].source
     if method.ordered_pairs and len(sources) and sources.min() >= data.n_regulators:
         raise InputError(
@@ -77,22 +75,33 @@ def _for_the_record(value: Any) -> Any:
     return getattr(value, "__qualname__", None) or str(value).partition("\n")[0]
 
 
+def _resampled(
+    fit: Fit, data: Dataset, method: Method, how: Resampling, n_runs: int, subsample: float | None, seed: int
+) -> Edges:
+    if not how.portable and current().checkpoint:
+        raise InputError("A checkpoint cannot tell whether your test function has changed; run without one.")
+    fits = resampled_fits(fit, data, n_runs, subsample, seed, serial=not how.portable or data.device != "cpu")
+    return pool(fits, n_runs, data.n_genes, method.selects, method.ordered_pairs)
+
+
+@listing(f"The methods:\n\n{methods_help()}\n\nThe measures:\n\n{measures_help()}")
 def infer(
     x: Any,
-    method: str = DEFAULT_METHOD,
+    method: MethodName = DEFAULT_METHOD,
     *,
     regulators: Iterable[object] | None = None,
     top: int | None = None,
+    transform: Transform = "auto",
     bootstraps: int | None = None,
     subsample: float | None = None,
     seed: int = 0,
-    missing: str = "error",
-    duplicates: str = "error",
+    missing: Missing = "error",
+    duplicates: Duplicates = "error",
     threads: int | None = None,
     progress: bool = False,
     scheduler: str | None = None,
     checkpoint: str | Path | None = None,
-    device: str = "cpu",
+    device: Literal["cpu", "cuda"] = "cpu",
     **options: Any,
 ) -> Network:
     """Infer a ranked gene network.
@@ -101,11 +110,13 @@ def infer(
     ----------
     x : DataFrame, array, sparse matrix or AnnData, samples x genes
     method : str
-        See docs/methods.md for the methods and their `options`.
+        One of the methods below.
     regulators : list of gene names, optional
         Only pairs that include a regulator are scored, and edges point away from the regulator.
     top : int, optional
         Keep this many edges. Most methods then never hold all pairs in memory.
+    transform : {"auto", "none", "log", "depth"}
+        How the values are prepared. "auto" recognises what they are, and "none" takes them as given.
     bootstraps : int, optional
         Pool this many runs on resampled data; 0 is one pass. The default is 20 for priorpc, else 0.
     subsample : float, optional
@@ -119,6 +130,17 @@ def infer(
         See `execution`.
     device : {"cpu", "cuda"}
         "cuda" forms and inverts the correlation and distance matrices on a GPU, through CuPy.
+    **options
+        The method's own, and those of its measure; see the notes.
+
+    Returns
+    -------
+    Network
+        Its `edges` are a DataFrame, best first, and its `details` say what was done and estimated.
+
+    Notes
+    -----
+    {measures}
 
     Examples
     --------
@@ -126,59 +148,41 @@ def infer(
     >>> infer(simulate(10, 200).expression, "clr", measure="spearman", top=3).edges.columns.tolist()
     ['source', 'target', 'score', 'directed', 'sign']
     """
-    entry, settings = resolve(
-        method, {name: value for name, value in options.items() if name != "prior" or value is not None}
-    )
-    n_runs = entry.bootstraps if bootstraps is None else bootstraps
+    entry = find_method(method)
+    given = {name: value for name, value in options.items() if name != "prior" or value is not None}
+    settings = entry.settings(given, f"The method {method}")
+    n_runs, how = entry.bootstraps if bootstraps is None else bootstraps, entry.resampling(settings)
     check_count("bootstraps", n_runs)
     check_count("seed", seed)
+    check_range("subsample", subsample or 0)
     if top is not None:
         check_count("top", top, 1)
     if subsample is not None and not n_runs:
         raise InputError("subsample needs bootstraps, the number of subsamples to draw.")
-    if n_runs and (settings.get("p_values") or settings.get("fdr") is not None or settings.get("separating_sets")):
-        raise InputError("p-values and separating sets belong to one pass; leave out bootstraps.")
-    uses = "dcor" if method == "consensus" else settings.get("measure", settings.get("test"))
-    if n_runs and subsample is None and isinstance(uses, str) and uses in MEASURES and MEASURES[uses].hurt_by_repeats:
+    if n_runs and how.refusal:
+        raise InputError(f"{how.refusal}; leave out bootstraps.")
+    if n_runs and subsample is None and not how.replace:
         subsample = _DISTANCE_SUBSAMPLE
+    shared = {"top": top, "transform": transform, "bootstraps": n_runs, "subsample": subsample}
+    record = settings | shared | {"missing": missing, "duplicates": duplicates}
+    prior = settings.get("prior")
     data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates, device=device)
-    if settings.get("prior") is not None:
-        settings["prior"] = make_prior(settings["prior"])
-    origins = getattr(x, "attrs", {}).get("file"), getattr(settings.get("prior"), "file", None)
-    inputs = tuple(filter(None, origins))
-    record = settings | {
-        "top": top,
-        "bootstraps": n_runs,
-        "subsample": subsample,
-        "missing": missing,
-        "duplicates": duplicates,
-    }
-    if settings.get("prior") is not None:
-        settings["prior"] = match_prior(
-            settings["prior"], data, x.index if isinstance(x, pd.DataFrame) else getattr(x, "obs_names", ())
-        )
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        if n_runs and callable(uses) and current().checkpoint:
-            raise InputError("A checkpoint cannot tell whether your test function has changed; run without one.")
-        weighed = _weigh_prior(settings, data, entry)
+        data, done = prepare(data, transform)
+        if prior is not None:
+            settings["prior"] = match_prior(prior, data, data.design.names)
+            done |= _weigh_prior(settings, data, entry)
         if n_runs:
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
-            edges = pool(
-                resampled_fits(fit, data, n_runs, subsample, seed, serial=callable(uses) or device != "cpu"),
-                n_runs,
-                data.n_genes,
-                entry.selects,
-                entry.ordered_pairs,
-            )
+            edges = _resampled(fit, data, entry, how, n_runs, subsample, seed)
         else:
             edges = entry.fit(data, top, **settings)
-        details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details, **weighed}
+        details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details, **done}
         frame = _edge_frame(best(edges, top, data), data, settings.get("prior"), entry.ordered_pairs)
-    in_order = data.genes if regulators is None and not data.constant else genes[name_order(genes)]
     return Network(
         frame,
-        genes=tuple(in_order.tolist()),
+        genes=tuple(genes[name_order(genes)].tolist()),
         regulators=None if regulators is None else tuple(data.genes[: data.n_regulators].tolist()),
         method=method,
         options={name: _for_the_record(value) for name, value in record.items()},
@@ -186,5 +190,5 @@ def infer(
         version=__version__,
         separating_sets=details.pop("separating_sets", None),
         details=details,
-        inputs=inputs,
+        inputs=tuple(filter(None, (getattr(x, "attrs", {}).get("file"), prior and prior.file))),
     )

@@ -6,10 +6,9 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
-from grnbridge.core.prior import Beliefs
-from grnbridge.errors import check_count
-from grnbridge.methods.hill_climb import correlations_by_gene, search
-from grnbridge.methods.pc.evidence import z_threshold
+from grnbridge.methods.hill_climb import MaxParents, Score, correlations_by_gene, search
+from grnbridge.methods.method import Method, PriorOption, PriorWeight
+from grnbridge.methods.pc.evidence import Alpha, MaxOrder, z_threshold
 from grnbridge.methods.pc.independence import PartialCorrelationTest, fisher_statistic
 from grnbridge.methods.pc.kernel import Test, Walk, new_walk, try_subsets
 from grnbridge.runtime.jit import kernel
@@ -77,25 +76,28 @@ def mmhc(
     data: Dataset,
     top: int | None,
     *,
-    alpha: float = 0.05,
-    max_order: int = 3,
-    score: str = "bic",
-    max_parents: int = 10,
-    prior: Beliefs | None = None,
-    prior_weight: float | str = "auto",
+    alpha: Alpha = 0.05,
+    max_order: MaxOrder = 3,
+    score: Score = "bic",
+    max_parents: MaxParents = 10,
+    prior: PriorOption = None,
+    prior_weight: PriorWeight = "auto",
 ) -> Edges:
-    check_count("max_order", max_order)
     cut, size = z_threshold(alpha), data.n_regulators
     matrix = correlations_by_gene(data)
-    test = PartialCorrelationTest(matrix, data.n_samples, cut)
-    limits = np.array([test.limit(order) for order in range(min(max_order, data.n_samples - 4, size) + 1)])
+    test = PartialCorrelationTest(matrix, data.n_effective, cut)
+    highest = size if max_order is None else max_order
+    limits = np.array([test.limit(order) for order in range(min(highest, data.n_effective - 4, size) + 1)])
     allowed = np.zeros(matrix.shape, bool)
 
     def find(targets: slice) -> None:
         first, last = targets.start, targets.stop
-        _parents_and_children(test.compiled, first, last, data.n_samples, limits, allowed, test.stop_flag())
+        _parents_and_children(test.compiled, first, last, data.n_effective, limits, allowed, test.stop_flag())
 
     blocks = spans(0, data.n_genes, 32)
     run_all((partial(find, targets) for targets in blocks), "Testing", quick=len(blocks) == 1)
     allowed[:size] &= allowed[:size].T.copy()
     return search(data, matrix, allowed, score, max_parents, prior, prior_weight)
+
+
+MMHC = Method(mmhc, "Hill climbing among the edges that max-min tests leave.", selects=True, full_prior_weight=1.0)

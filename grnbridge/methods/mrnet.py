@@ -8,6 +8,7 @@ import numpy as np
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
 from grnbridge.measures.tiles import from_matrix
+from grnbridge.methods.method import MeasureOption, Method
 from grnbridge.methods.pruning import strengths
 from grnbridge.methods.selection import POSITIVE, pair_count, require_edges, select
 from grnbridge.runtime.jit import kernel
@@ -66,10 +67,13 @@ def selection_scores(matrix: np.ndarray, tie: float = 0.0) -> np.ndarray:
     return scores
 
 
-def mrnet(data: Dataset, top: int | None, *, measure: str = "mi", **options: Any) -> Edges:
+def mrnet(data: Dataset, top: int | None, *, measure: MeasureOption = "mi", **options: Any) -> Edges:
     require_edges(pair_count(data), top)
     matrix, details = strengths(data, measure, options, 2)
     scores = selection_scores(matrix, 1e-13 * float(matrix.max()))
     return select(
         from_matrix(scores if data.n_regulators == data.n_genes else scores.T, **details), data, top, floor=POSITIVE
     )
+
+
+MRNET = Method(mrnet, "A pair's measure, less its redundancy with the genes selected before.")

@@ -5,9 +5,9 @@ import numpy as np
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
 from grnbridge.core.prior import UNKNOWN, Beliefs
-from grnbridge.measures.correlation import mid_ranks, standardise
 from grnbridge.measures.edge_values import UnitRows, row_products
 from grnbridge.runtime.jit import kernel
+from grnbridge.runtime.rows import mid_ranks, standardise
 
 _SHUFFLES = 100
 _MOST_PAIRS, _MOST_SAMPLES = 20_000, 500

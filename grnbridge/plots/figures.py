@@ -148,18 +148,33 @@ def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "
     return ax
 
 
-def plot_edge(x: Any, source: str, target: str, ax: Any = None) -> Any:
-    """Draw the scatter of two genes across the samples of an expression DataFrame or AnnData."""
-    from grnbridge.io.objects import unpack
-    from grnbridge.measures.pair import dependence
+def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: Any) -> Any:
+    """Draw the scatter of two genes across the samples, with the values that the methods see.
 
-    values, genes, _ = unpack(x)
-    rows = [np.flatnonzero(genes == str(gene)) for gene in (source, target)]
-    if any(len(found) != 1 for found in rows):
-        raise InputError(f"The data must hold each of {source} and {target} exactly once.")
-    pair = values[np.concatenate(rows)]
-    pair = pair if isinstance(pair, np.ndarray) else pair.toarray()
-    a, b = pair[:, np.isfinite(pair).all(axis=0)]
+    Parameters
+    ----------
+    x : DataFrame or AnnData, samples x genes
+    source, target : str
+        The two genes.
+    ax : matplotlib Axes, optional
+    **preparation
+        The options of `infer` that prepare the values, such as `transform` and `missing`.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from grnbridge import simulate
+    >>> plot_edge(simulate(5, 50).expression, "G1", "G2", Figure().subplots()).get_xlabel()
+    'G1'
+    """
+    from grnbridge.measures.pair import dependence
+    from grnbridge.preparation.prepare import prepared_genes
+
+    a, b = prepared_genes(x, [str(source), str(target)], **preparation)
     ax = ax or _new_axes((4.5, 4.5))
     ax.scatter(a, b, s=14, alpha=0.6, linewidths=0)
     ax.set(

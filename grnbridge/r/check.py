@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from grnbridge.core.network import Network
+from grnbridge.methods.inference import infer
+
 TOLERANCE = 1e-10
 # Debian has no package of these, so their outputs are also on record.
 RECORDED_PACKAGES = ("pcalg", "minet", "infotheo", "HHG")
@@ -78,3 +81,8 @@ def largest_difference(ours: Result, theirs: Result, relative: bool = False) -> 
         scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) if relative else 1
         largest = max(largest, float(gaps.max(initial=0) / (scale or 1)))
     return largest
+
+
+def infer_as_given(x: np.ndarray, *method: Any, **options: Any) -> Network:
+    """R gets the values as they are, so the checks leave preparation out."""
+    return infer(x, *method, transform="none", **options)

@@ -7,7 +7,7 @@ import numpy as np
 
 import grnbridge as gb
 from grnbridge.methods.table import MethodName
-from grnbridge.r.check import Check, Remedy, Result
+from grnbridge.r.check import Check, Remedy, Result, infer_as_given
 from grnbridge.r.convert import call
 
 _ALPHA = 0.1
@@ -25,7 +25,7 @@ def _adjacency(network: Any) -> np.ndarray:
 
 
 def _skeleton(x: np.ndarray, variant: str) -> Result:
-    network = gb.infer(
+    network = infer_as_given(
         x, "pc", alpha=_ALPHA, max_order=_max_order(x), variant=variant, orientation=None, separating_sets=True
     )
     sets = np.zeros((x.shape[1],) * 2)
@@ -71,13 +71,13 @@ def _pcalg(name: str, function: str, template: str, native: Any, **more: Any) ->
 
 
 def _oriented(x: np.ndarray, orientation: str) -> np.ndarray:
-    return _adjacency(gb.infer(x, "pc", alpha=_ALPHA, orientation=orientation))
+    return _adjacency(infer_as_given(x, "pc", alpha=_ALPHA, orientation=orientation))
 
 
 def _plain(name: MethodName, code: str, genes: int = 12, needs: tuple[str, ...] = (), **options: Any) -> Check:
     def native(x: np.ndarray) -> np.ndarray:
         settings = {key: value(x) if callable(value) else value for key, value in options.items()}
-        network = gb.infer(x, name, **settings)
+        network = infer_as_given(x, name, **settings)
         if name == "pc_mpdc":
             return np.rint(3 * network.to_matrix("frequency").to_numpy())
         return np.maximum(_adjacency(network), _adjacency(network).T)

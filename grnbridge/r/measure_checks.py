@@ -9,7 +9,7 @@ import grnbridge as gb
 from grnbridge.compat import stream
 from grnbridge.measures.table import MeasureName
 from grnbridge.methods.table import MethodName
-from grnbridge.r.check import Check, Remedy
+from grnbridge.r.check import Check, Remedy, infer_as_given
 from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.simulation.data import skeleton_covariance
 
@@ -34,7 +34,7 @@ def _each_statistic(x: np.ndarray, measure: MeasureName, names: tuple[str, ...],
 
 
 def _pruned(x: np.ndarray, method: MethodName) -> Any:
-    return gb.infer(x, method, measure="mi", estimator="gaussian").to_matrix()
+    return infer_as_given(x, method, measure="mi", estimator="gaussian").to_matrix()
 
 
 def ill_conditioned(x: np.ndarray) -> str | None:
@@ -224,7 +224,7 @@ CHECKS: list[Check] = [
         "consensus",
         "consensus",
         "consensus(tame(x), ncol(x) - 1)",
-        lambda x: gb.infer(x, regulators=[f"G{k}" for k in range(1, x.shape[1])], transform="none").to_matrix()[:-1],
+        lambda x: infer_as_given(x, regulators=[f"G{k}" for k in range(1, x.shape[1])]).to_matrix()[:-1],
         genes=16,
         samples=150,
         also_needs=("corpcor", "energy"),

@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from grnbridge import __version__
+from grnbridge.choices import Duplicates, Missing
 from grnbridge.errors import InputError, check_count, some
-from grnbridge.io.objects import Duplicates, Missing, check_expression
+from grnbridge.io.objects import check_expression
 from grnbridge.r import compat_checks, graph_checks, measure_checks, recording
 from grnbridge.r.check import RECORDED_PACKAGES, Check, as_result, largest_difference
 from grnbridge.r.convert import timed_call

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.choices import Links, Margins, Model
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice, check_count, check_range
 from grnbridge.runtime.linalg import symmetric_root
 from grnbridge.runtime.memory import require_memory
 
-Model = Literal["skeleton", "structural"]
-Margins = Literal["gaussian", "beta", "gamma"]
-Links = Literal["linear", "quadratic", "sigmoid", "sinusoidal", "mixed"]
 LINKS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "quadratic": np.square,
     "sigmoid": lambda x: np.tanh(2 * x),

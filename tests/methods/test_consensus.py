@@ -7,7 +7,8 @@ import pytest
 import grnbridge as gb
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures import regression
-from grnbridge.measures.correlation import pearson, standardise
+from grnbridge.measures.correlation import pearson
+from grnbridge.runtime.rows import standardise
 from validation.accuracy import geometric_mean, ratios, with_prior
 from validation.datasets import PEERS, panel_set
 

@@ -3,7 +3,7 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.methods.table import METHODS
-from tests.naive import matrix_of
+from tests.naive import matrix_of, pairs_of
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -48,3 +48,22 @@ def test_edge_p_values_hold_their_level_and_the_cut_finds_true_edges(options):
 def test_no_p_values_without_a_calibrated_test(x):
     with pytest.raises(gb.InputError, match="calibrated"):
         gb.infer(x, "ggm", fdr=0.05)
+
+
+def test_gaps_from_an_iterator_hold_in_every_run(x):
+    pairs = gb.infer(x, "pc").edges.head(4)
+    network = gb.infer(x, "pc", bootstraps=3, fixed_gaps=zip(pairs["source"], pairs["target"], strict=True))
+    assert pairs_of(network).isdisjoint(pairs_of(gb.Network(pairs)))
+    assert network.options["fixed_gaps"] == pairs[["source", "target"]].to_numpy().tolist()
+
+
+def test_bagging_keeps_the_details_and_conflicts():
+    x = gb.simulate(14, 60, n_edges=25, model="structural").expression
+    whole, pooled = (
+        gb.infer(x, "pc", alpha=0.2, orientation="separating_set", **more)
+        for more in ({}, {"bootstraps": 2, "subsample": 1.0})
+    )
+    assert pooled.edges["conflict"].sum() == whole.edges["conflict"].sum() > 0
+    assert pooled.details["n_tests"] == [2 * count for count in whole.details["n_tests"]]
+    shrinkage = gb.infer(x, "ggm", bootstraps=2, subsample=1.0).details["shrinkage"]
+    assert shrinkage == pytest.approx(gb.infer(x, "ggm").details["shrinkage"])

@@ -1,6 +1,8 @@
 """The PC algorithm as a network method."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -8,23 +10,43 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.core.edge_table import as_edge_table
 from grnbridge.core.edges import Edges, oriented
 from grnbridge.core.graphs import CONFLICT, Pdag
-from grnbridge.errors import InputError, check_choice, check_count, some
+from grnbridge.core.options import About
+from grnbridge.errors import InputError, some
 from grnbridge.measures.partial import Shrinkage
 from grnbridge.methods.bagging import pool
-from grnbridge.methods.pc.evidence import Evidence, UserTest, check_cut_off
+from grnbridge.methods.method import Method
+from grnbridge.methods.pc.evidence import (
+    N_CANDIDATES,
+    THRESHOLD,
+    Alpha,
+    Evidence,
+    MaxOrder,
+    TestOption,
+    alpha_displaces_threshold,
+    check_cut_off,
+    resampling,
+)
 from grnbridge.methods.pc.independence import IndependenceTest
 from grnbridge.methods.pc.kernel import build_graph
 from grnbridge.methods.pc.orientation import by_separating_sets, by_vote
-from grnbridge.methods.pc.skeleton import VARIANTS, Skeleton, prune
+from grnbridge.methods.pc.skeleton import Skeleton, Variant, prune
 from grnbridge.methods.selection import pair_count, require_edges, select
 
-Pairs = Iterable[tuple[str, str]]
+Pairs = tuple[tuple[str, str], ...]
+
+
+def _as_pairs(given: object) -> Pairs:
+    edges = as_edge_table(getattr(given, "edges", given)).edges
+    return tuple(zip(edges["source"], edges["target"], strict=True))
+
+
+_GAPS = About("Pairs that get no edge.", takes="pairs of gene names", convert=_as_pairs)
+_VARIANT = About("stable.fast finds stable's edges with fewer tests; original goes by name, and ordered weakest first.")
+_ORIENTATION = About("How colliders are decided; the first two do not depend on the order of the genes.")
 
 
 def _pair_keys(pairs: Pairs | None, data: Dataset, option: str) -> np.ndarray:
-    if pairs is None:
-        return np.zeros(0, int)
-    names = as_edge_table(getattr(pairs, "edges", pairs)).edges[["source", "target"]].to_numpy()
+    names = np.array(pairs or (), object).reshape(-1, 2)
     ends = data.genes.get_indexer(names.ravel()).reshape(-1, 2)
     if unknown := sorted(set(names[ends < 0]).difference(data.constant)):
         raise InputError(f"{option} names genes that are not in the data: {some(unknown)}.")
@@ -38,7 +60,6 @@ def candidate_count(n_candidates: int | str, data: Dataset) -> int:
     if n_candidates == "auto":
         # Few regulators would share all the candidates, and the tests grow as the fifth power of their degree.
         return min(4 * data.n_genes, 20 * data.n_regulators)
-    check_count("n_candidates", n_candidates, 1)
     return int(n_candidates)
 
 
@@ -91,21 +112,20 @@ def pc(
     data: Dataset,
     top: int | None,
     *,
-    alpha: float | None = None,
-    threshold: float | Sequence[float] | None = None,
-    max_order: int | None = None,
-    variant: str = "stable",
-    orientation: str | None = "majority",
-    n_candidates: int | str | None = None,
-    fixed_gaps: Pairs | None = None,
-    fixed_edges: Pairs | None = None,
-    test: str | UserTest = "pcor",
+    alpha: Alpha = None,
+    threshold: Annotated[float | Sequence[float] | None, THRESHOLD] = None,
+    max_order: MaxOrder = None,
+    variant: Annotated[Variant, _VARIANT] = "stable",
+    orientation: Annotated[Literal["majority", "conservative", "separating_set"] | None, _ORIENTATION] = "majority",
+    n_candidates: Annotated[int | Literal["auto"] | None, N_CANDIDATES] = None,
+    fixed_gaps: Annotated[Pairs | None, _GAPS] = None,
+    fixed_edges: Annotated[Pairs | None, replace(_GAPS, help="Pairs that keep their edge untested.")] = None,
+    test: TestOption = "pcor",
     shrinkage: Shrinkage = 0,
-    separating_sets: bool = False,
+    separating_sets: Annotated[
+        bool, About("Keep the sets of order 1 and up in the network's separating_sets.")
+    ] = False,
 ) -> Edges:
-    check_choice("variant", variant, VARIANTS)
-    check_choice("orientation", orientation, ("majority", "conservative", "separating_set", None))
-    check_count("max_order", max_order or 0)
     check_cut_off(test, alpha, threshold)
     cuts = np.asarray(threshold)
     if separating_sets and cuts.ndim:
@@ -145,3 +165,25 @@ def pc(
         return _orient(edges, skeleton, independence, data, orientation, gaps, max_order) if orientation else edges
 
     return pool(map(fit, cuts.tolist()), len(cuts), data.n_genes, True, False) if cuts.ndim else fit(cuts.item())
+
+
+THESIS = {"threshold": 0.1, "max_order": 5}
+_SKELETON = {**THESIS, "orientation": None}
+_LITE = {**_SKELETON, "n_candidates": "auto"}
+_ENSEMBLE = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0)
+
+PC = Method(
+    pc,
+    "The PC algorithm. An edge scores the weakest test that it passed.",
+    displaced=alpha_displaces_threshold,
+    resampling=resampling,
+    selects=True,
+)
+OPC = replace(PC, help="PC that tests the weakest edges first.", preset={**_SKELETON, "variant": "ordered"})
+PC_LITE = replace(PC, help="PC on the most correlated pairs.", preset={**_LITE, "variant": "original"})
+OPC_LITE = replace(PC, help="Ordered PC on the most correlated pairs.", preset={**_LITE, "variant": "ordered"})
+PC_MPDC = replace(
+    PC,
+    help="PC on mpdc. An edge scores the share of thresholds that keep it.",
+    preset={"test": "mpdc", "threshold": _ENSEMBLE, "max_order": 3, "orientation": None},
+)

@@ -1,15 +1,18 @@
 """PriorPC (Ghanbari 2015, chapter 4): keep the most credible pairs, and test the least credible first."""
 
+from dataclasses import replace
+from typing import Annotated, Literal
+
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, ranked
 from grnbridge.core.prior import UNKNOWN, Beliefs
-from grnbridge.errors import check_count, check_range
 from grnbridge.measures.partial import Shrinkage
 from grnbridge.methods.clr import background, excess_scores, reciprocal
-from grnbridge.methods.pc.evidence import Evidence, UserTest, check_cut_off
-from grnbridge.methods.pc.method import candidate_count
+from grnbridge.methods.method import PriorOption, PriorWeight
+from grnbridge.methods.pc.evidence import N_CANDIDATES, THRESHOLD, Alpha, Evidence, MaxOrder, TestOption, check_cut_off
+from grnbridge.methods.pc.method import PC, THESIS, candidate_count
 from grnbridge.methods.pc.skeleton import Skeleton, prune
 from grnbridge.methods.selection import select
 
@@ -45,18 +48,16 @@ def priorpc(
     data: Dataset,
     top: int | None,
     *,
-    prior: Beliefs | None = None,
-    prior_weight: float | str = "auto",
-    n_candidates: int | str = "auto",
-    alpha: float | None = None,
-    threshold: float | None = None,
-    max_order: int | None = None,
-    test: str | UserTest = "pcor",
+    prior: PriorOption = None,
+    prior_weight: PriorWeight = "auto",
+    n_candidates: Annotated[int | Literal["auto"], N_CANDIDATES] = "auto",
+    alpha: Alpha = None,
+    threshold: Annotated[float | None, THRESHOLD] = None,
+    max_order: MaxOrder = None,
+    test: TestOption = "pcor",
     shrinkage: Shrinkage = 0,
 ) -> Edges:
-    check_range("threshold", threshold or 0, 0, np.inf)
     check_cut_off(test, alpha, threshold)
-    check_count("max_order", max_order or 0)
     count = candidate_count(n_candidates, data)
     evidence = Evidence(data, test, shrinkage)
     edges = candidates(data, evidence, prior, float(prior_weight) if prior else 0.0, count)
@@ -69,3 +70,12 @@ def priorpc(
     for tier in np.array_split(place[::-1], _TIERS):
         prune(skeleton, independence, tier, "ordered", first_order, max_order)
     return edges.take(skeleton.alive[place])
+
+
+PRIORPC = replace(
+    PC,
+    fit=priorpc,
+    help="PC on the most credible pairs, which tests the least credible first.",
+    preset=THESIS,
+    bootstraps=20,
+)

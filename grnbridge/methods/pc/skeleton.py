@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from grnbridge.methods.pc.independence import IndependenceTest
 from grnbridge.methods.pc.kernel import Graph, build_graph, sweep
 from grnbridge.runtime.tasks import run_all, spans
 
-VARIANTS = ("stable", "stable.fast", "original", "ordered")
+Variant = Literal["stable", "stable.fast", "original", "ordered"]
 # About a millisecond of tests.
 QUICK_TESTS = 100_000
 

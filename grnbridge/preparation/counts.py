@@ -6,7 +6,7 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.errors import check_choice
-from grnbridge.measures.correlation import mid_ranks, standardise
+from grnbridge.runtime.rows import mid_ranks, standardise
 
 TRANSFORMS = ("auto", "none", "log", "depth")
 _SKEWED = 1.0

@@ -1,0 +1,14 @@
+"""The words that options take. They stand apart so that the command line can offer them without loading NumPy."""
+
+from typing import Literal
+
+Axis = Literal["rows", "columns"]
+FileFormat = Literal["tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"]
+DecimalMark = Literal[".", ","]
+PriorKind = Literal["probability", "evidence", "score", "signed", "pvalue"]
+Model = Literal["skeleton", "structural"]
+Links = Literal["linear", "quadratic", "sigmoid", "sinusoidal", "mixed"]
+Margins = Literal["gaussian", "beta", "gamma"]
+Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
+Duplicates = Literal["error", "mean", "sum", "first", "rename"]
+Transform = Literal["auto", "none", "log", "depth"]
