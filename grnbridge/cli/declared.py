@@ -9,26 +9,27 @@ from typer import Option
 from grnbridge.cli.options import tuning
 
 
-def _explanations() -> dict[str, str]:
-    """For each option's name, what it means to each method or measure that has it."""
-    from grnbridge.core.options import options_of
+def _declared() -> dict[str, Any]:
+    """For each option's name, its type here, with what it means to each method or measure that has it."""
+    from grnbridge.core.options import Option, options_of
     from grnbridge.measures.table import MEASURES
     from grnbridge.methods.table import METHODS
 
     declared = [(name, options_of(method.fit)) for name, method in METHODS.items()]
     declared += [(name, measure.options) for name, measure in MEASURES.items()]
-    owners: dict[str, dict[str, list[str]]] = {}
-    allowed: dict[tuple[str, str], str] = {}
+    uses: dict[str, dict[str, tuple[Option, list[str]]]] = {}
     for owner, options in declared:
         for name, option in options.items():
-            allowed.setdefault((name, option.about.help), option.allowed.replace(", or None", "").replace('"', ""))
-            owners.setdefault(name, {}).setdefault(option.about.help, []).append(owner)
-    return {
-        name: "\n\n".join(
-            f"{text} Takes {allowed[name, text]}. For {', '.join(users)}." for text, users in uses.items()
+            uses.setdefault(name, {}).setdefault(option.about.help, (option, []))[1].append(owner)
+    kinds: dict[str, Any] = {}
+    for name, meanings in uses.items():
+        text = "\n\n".join(
+            f"{option.about.help} Takes {option.allowed}. For {', '.join(owners)}."
+            for option, owners in meanings.values()
         )
-        for name, uses in owners.items()
-    }
+        is_flag = all(option.kind is bool for option, _ in meanings.values())
+        kinds[name] = Annotated[bool | None, tuning(text)] if is_flag else Annotated[str | None, tuning(text)]
+    return kinds
 
 
 def _method_choice() -> Any:
@@ -44,8 +45,7 @@ def with_declared_options(command: Callable[..., None], load: bool) -> Callable[
     kinds = {name: each.annotation for name, each in own.items() if each.kind is not Parameter.VAR_KEYWORD}
     if load:
         kinds["method"] = _method_choice()
-        for name, text in _explanations().items():
-            kinds.setdefault(name, Annotated[str | None, tuning(text)])
+        kinds |= {name: kind for name, kind in _declared().items() if name not in kinds}
 
     def run(**given: Any) -> None:
         command(**given)

@@ -60,7 +60,7 @@ def infer(
     checkpoint: Annotated[Path | None, running("A folder for finished work, to resume from.")] = None,
     device: Annotated[str, running("cpu (the default), or cuda for a GPU.")] = "cpu",
     progress: Annotated[bool, running("Show progress bars.")] = True,
-    **declared: str | None,
+    **declared: str | bool | None,
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
@@ -69,7 +69,8 @@ def infer(
     choose_format(output, format)
     check_output(output, [file, regulators, *(prior or ())])
     chosen = {name: given[name] for name in _PASSED_ON if given[name] is not None}
-    chosen |= {name: parsed(text) for name, text in declared.items() if text is not None} | shared.named_values(option)
+    chosen |= {name: parsed(str(text)) for name, text in declared.items() if text is not None}
+    chosen |= shared.named_values(option)
     if taken := {"x", "regulators", "prior"}.intersection(chosen):
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
     names = gb.read_regulators(regulators) if regulators else None

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from os import PathLike
 
 import numpy as np
@@ -61,12 +62,14 @@ _DIGITS = re.compile(r"[0-9]+")
 
 def name_order(names: pd.Index) -> np.ndarray:
     """Sort names with their numbers read as numbers: G2 comes before G10."""
-    keys = [f"{_DIGITS.sub(_padded, name)}\0{name}" for name in map(str, names.tolist())]
+    keys = list(map(_sort_key, names.tolist()))
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
 
 
-def _padded(digits: re.Match[str]) -> str:
-    return digits[0].zfill(24)
+@lru_cache(2**17)
+def _sort_key(name: object) -> str:
+    """Remembered, since one run sorts its genes several times."""
+    return f"{_DIGITS.sub(lambda digits: digits[0].zfill(24), str(name))}\0{name}"
 
 
 def make_unique(names: Sequence[str]) -> list[str]:
