@@ -12,6 +12,7 @@ from grnbridge.core.design import Design
 from grnbridge.core.names import name_order
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.memory import DENSE_CELLS
+from grnbridge.runtime.rows import standardise
 from grnbridge.runtime.tasks import spans
 
 MIN_SAMPLES = 4
@@ -29,6 +30,11 @@ def _transposed(by_sample: np.ndarray, genes: np.ndarray) -> np.ndarray:
     return rows
 
 
+def _logged(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    scaled = values * factors
+    return np.log1p(np.maximum(scaled, 0, out=scaled), out=scaled)
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Finite values of genes that vary, one row per gene, regulators first."""
@@ -43,8 +49,10 @@ class Dataset:
     """Per-gene transforms, applied to each block as it is taken."""
     device: str = "cpu"
     """Where matrix products over the genes are formed. The values themselves stay on the host."""
-    spent: int = 0
-    """The degrees of freedom that preparation has used up, such as one for each covariate."""
+    log_factors: np.ndarray | None = None
+    """For each sample, the f with which a value x stands for log(1 + f x). So sparse data stay sparse."""
+    reads: np.ndarray | None = None
+    """Each gene's total, if the values were counted."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
@@ -62,7 +70,12 @@ class Dataset:
     @property
     def n_effective(self) -> int:
         """The sample size for a test: the residual degrees of freedom, and one for the mean."""
-        return self.n_samples - self.spent
+        return self.n_samples - self.design.spent
+
+    @property
+    def depth(self) -> np.ndarray | None:
+        """The log of each sample's size, if the values were freed of it."""
+        return -np.log(self.log_factors) if self.log_factors is not None and np.ptp(self.log_factors) else None
 
     @property
     def stays_sparse(self) -> bool:
@@ -76,21 +89,55 @@ class Dataset:
     def block(self, genes: slice | np.ndarray) -> np.ndarray:
         """Dense rows. One array type, contiguous and writable, keeps Numba to one compilation of each kernel."""
         if not isinstance(self.values, np.ndarray):
-            rows = self.values[genes].toarray()
-        elif self.values.flags.f_contiguous:
-            rows = _transposed(self.values.T, np.arange(self.n_genes)[genes])
-        elif not ((rows := self.values[genes]).flags.c_contiguous and rows.flags.writeable):
-            rows = rows.copy()
+            stored = self.values[genes].astype(float)
+            if self.log_factors is not None:
+                stored.data = _logged(stored.data, self.log_factors[stored.indices])
+            rows = stored.toarray()
+        else:
+            by_sample = self.values.flags.f_contiguous
+            rows = _transposed(self.values.T, np.arange(self.n_genes)[genes]) if by_sample else self.values[genes]
+            if self.log_factors is not None:
+                rows = _logged(rows, self.log_factors)
+        rows = np.require(rows, float, ["C", "W"])
+        if self.steps and self.design.spent:
+            # Adjusting would part a gene's tied zeros by batch, and ranks would then follow the batches.
+            tied = np.count_nonzero(rows == rows.min(axis=1, keepdims=True), axis=1) > 1
+            rows = np.where(tied[:, None], rows, self.design.adjusted(rows))
         for step in self.steps:
             rows = step(rows)
-        return rows
+        return self.design.adjusted(rows)
 
     def blocks(self) -> list[slice]:
         """Ranges of genes that stay small when dense."""
         return spans(0, self.n_genes, max(2**17 // self.n_samples, 8))
 
+    def probe(self) -> np.ndarray:
+        """An even sample of the genes. By name, so that a regulator list, which reorders them, changes nothing."""
+        count = int(np.clip(2**21 // self.n_samples, 100, 2000))
+        return self.block(np.argsort(self.name_rank)[:: -(-self.n_genes // count)])
+
+    def as_measured(self) -> "Dataset":
+        """Without the adjustment for covariates, which would part tied values."""
+        return replace(self, design=replace(self.design, covariates=None))
+
+    def given_depth(self, *further: np.ndarray) -> "Dataset":
+        """With curves in each measure of depth as covariates, for tests: low genes follow depth even when scaled."""
+        depths = [depth for depth in (self.depth, *further) if depth is not None]
+        if not depths or self.n_effective < 20:
+            return self
+        curves = [depth**power for depth in standardise(np.array(depths)) for power in (1, 2, 3)]
+        covariates = pd.DataFrame(np.column_stack([self.design.basis, *curves]))
+        return replace(self, design=replace(self.design, covariates=covariates))
+
     def mapped(self, step: Callable[[np.ndarray], np.ndarray]) -> "Dataset":
         return replace(self, steps=(*self.steps, step))
 
     def resampled(self, samples: np.ndarray) -> "Dataset":
-        return replace(self, values=self.values[:, samples], design=self.design.take(samples))
+        factors = None if self.log_factors is None else self.log_factors[samples]
+        return replace(self, values=self.values[:, samples], design=self.design.take(samples), log_factors=factors)
+
+    def with_genes(self, kept: np.ndarray) -> "Dataset":
+        """The genes at these ascending positions."""
+        n_regulators = int(np.searchsorted(kept, self.n_regulators))
+        reads = None if self.reads is None else self.reads[kept]
+        return replace(self, values=self.values[kept], genes=self.genes[kept], n_regulators=n_regulators, reads=reads)

@@ -1,9 +1,12 @@
 """What is known about the samples."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+
+from grnbridge.runtime.rows import centred_basis
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,22 @@ class Design:
     """The name of the gene that was perturbed, or an empty one."""
     covariates: pd.DataFrame | None = None
     """Numeric columns are measurements, and the others name batches."""
+
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """Orthonormal columns, one entry per sample, that span the centred covariates."""
+        if self.covariates is None:
+            return np.zeros((len(self.names), 0))
+        return centred_basis(pd.get_dummies(self.covariates).to_numpy(float).T)
+
+    @property
+    def spent(self) -> int:
+        """The degrees of freedom that the covariates use up."""
+        return self.basis.shape[1]
+
+    def adjusted(self, rows: np.ndarray) -> np.ndarray:
+        """Genes x samples, less what the covariates explain. Each gene keeps its mean."""
+        return rows - (rows @ self.basis) @ self.basis.T if self.spent else rows
 
     def take(self, samples: np.ndarray) -> "Design":
         time, series, perturbed = (

@@ -1,20 +1,88 @@
 """The one step between the user's values and every method, sign, prior weight and plot."""
 
 import warnings
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from grnbridge.choices import Transform
-from grnbridge.core.dataset import Dataset
-from grnbridge.errors import DataWarning, InputError, some
+from grnbridge.core.dataset import MIN_SAMPLES, Dataset
+from grnbridge.core.names import log
+from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.objects import check_expression
-from grnbridge.preparation.counts import on_log_scale
+from grnbridge.preparation import genes, samples
+from grnbridge.preparation.values import Kind, Survey, log_factors, recognise
+
+_DONE = {"none": "taken as they are", "log": "put on a log scale", "depth": "freed of depth and put on a log scale"}
 
 
-def prepare(data: Dataset, transform: Transform) -> tuple[Dataset, dict[str, Any]]:
-    data, chosen = on_log_scale(data, transform)
-    return data, {"transform": chosen}
+class Prepared(NamedTuple):
+    data: Dataset
+    details: dict[str, Any]
+    """What was recognised, done and left out."""
+
+
+def _usable_samples(data: Dataset, survey: Survey, kind: Kind) -> tuple[np.ndarray, dict[str, list[str]]]:
+    spoilt = samples.spoilt(survey, kind)
+    copies = samples.copies(survey) & ~spoilt & (data.design.time is None and data.design.perturbed is None)
+    names = {"spoilt_samples": data.design.names[spoilt], "repeated_samples": data.design.names[copies]}
+    kept = np.flatnonzero(~spoilt & ~copies)
+    if len(kept) < MIN_SAMPLES or 3 * (spoilt & (survey.detected > np.median(survey.detected) / 2)).sum() > len(spoilt):
+        raise InputError(
+            f"Only {len(kept):,} of {data.n_samples:,} samples are distinct and on one scale; the others are "
+            f"{some(data.design.names[spoilt | copies])}. Bring them to one scale, or set transform (--transform) to "
+            '"none" to use them as they are.'
+        )
+    for left_out, cause in zip(names.values(), ("are empty or on another scale", "repeat others exactly"), strict=True):
+        if len(left_out):
+            warnings.warn(f"Left out samples that {cause}: {some(left_out)}.", DataWarning, 4)
+    return kept, {key: list(map(str, left_out)) for key, left_out in names.items() if len(left_out)}
+
+
+def _without_rare_genes(data: Dataset) -> tuple[Dataset, list[str]]:
+    rare = genes.rare(data.as_measured())
+    if data.design.perturbed is not None:
+        rare &= ~data.genes.isin(data.design.perturbed)
+    if not rare.any():
+        return data, []
+    names = data.genes[rare]
+    if (~rare).sum() < 2 or rare[: data.n_regulators].all():
+        raise InputError(
+            f"Nearly every {'gene' if (~rare).sum() < 2 else 'regulator'} is detected too rarely to support an edge: "
+            f'{some(names)}. Set transform (--transform) to "none" to use them anyway.'
+        )
+    warnings.warn(f"Left out genes that are detected too rarely to support an edge: {some(names)}.", DataWarning, 4)
+    return data.with_genes(np.flatnonzero(~rare)), sorted(names)
+
+
+def prepare(data: Dataset, transform: Transform) -> Prepared:
+    check_choice("transform", transform, get_args(Transform))
+    if transform == "none":
+        return Prepared(data, {"transform": transform})
+    survey = Survey.of(data.as_measured())
+    kind = recognise(survey)
+    kept, details = _usable_samples(data, survey, kind)
+    if len(kept) < data.n_samples:
+        data, survey = data.resampled(kept), survey.take(kept)
+        kind = recognise(survey)
+    if transform == "auto":
+        transform = "depth" if kind.sized else "log" if kind.linear else "none"
+    if kind.unit:
+        data = replace(data, reads=np.ravel(data.values.sum(axis=1, dtype=float)) / kind.unit)
+    data, rare = _without_rare_genes(data)
+    if transform != "none":
+        if not kind.linear and survey.probe.min() < 0:
+            # A logarithm was asked for, of values that have none.
+            data = replace(
+                data, values=(values := data.as_measured().block(slice(None))) - values.min(axis=1, keepdims=True)
+            )
+            survey = Survey.of(data.as_measured())
+        data = replace(data, log_factors=log_factors(survey, kind, transform == "depth"))
+    log.info(f"The values look like {kind.name}, and are {_DONE[transform]}")
+    return Prepared(
+        data, {"values": kind.name, "transform": transform, **details} | ({"rare_genes": rare} if rare else {})
+    )
 
 
 def prepared_genes(x: Any, names: list[str], transform: Transform = "auto", **checks: Any) -> np.ndarray:
@@ -23,5 +91,5 @@ def prepared_genes(x: Any, names: list[str], transform: Transform = "auto", **ch
         data, _ = check_expression(x, **dict[str, Any](missing="mean", duplicates="rename") | checks)
         data, _ = prepare(data, transform)
     if absent := [name for name in names if name not in data.genes]:
-        raise InputError(f"The data have no usable values of {some(absent)}.")
+        raise InputError(f"{some(absent)}: not in the data, constant, or detected too rarely (see transform).")
     return data.block(data.genes.get_indexer(names))

@@ -46,8 +46,8 @@ def device_of(array: Any) -> str:
     return "cpu" if isinstance(array, np.ndarray) else "cuda"
 
 
-def empty(shape: tuple[int, ...], device: str) -> Any:
-    return (np if device == "cpu" else _cupy()).empty(shape)
+def empty(shape: tuple[int, ...], device: str, dtype: type) -> Any:
+    return (np if device == "cpu" else _cupy()).empty(shape, dtype)
 
 
 def moved(array: Any, device: str) -> Any:
@@ -60,7 +60,7 @@ def staged(tile: Any) -> np.ndarray:
     """A short-lived copy on the host, in pinned memory, which fills several times faster than the usual kind."""
     from cupyx import empty_pinned
 
-    return tile.get(out=empty_pinned(tile.shape))
+    return tile.get(out=empty_pinned(tile.shape, tile.dtype))
 
 
 def uploaded(parts: Any) -> Any:
@@ -96,7 +96,7 @@ def inverse_cholesky(matrix: Any) -> Any:
     from cupyx.scipy.linalg import solve_triangular
 
     with errstate(linalg="raise"):
-        return solve_triangular(np.linalg.cholesky(matrix), _cupy().eye(len(matrix)), lower=True)
+        return solve_triangular(np.linalg.cholesky(matrix), _cupy().eye(len(matrix), dtype=matrix.dtype), lower=True)
 
 
 def free_memory() -> int:

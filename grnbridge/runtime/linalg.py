@@ -39,7 +39,7 @@ def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:
     """The lower triangular W with W'W = inverse(matrix)."""
     if device_of(matrix) != "cpu":
         return gpu.inverse_cholesky(matrix)
-    return lapack.dtrtri(np.linalg.cholesky(matrix).T, lower=0, overwrite_c=1)[0].T
+    return lapack.get_lapack_funcs("trtri", (matrix,))(np.linalg.cholesky(matrix).T, lower=0, overwrite_c=1)[0].T
 
 
 def pseudo_inverse(matrix: np.ndarray, ratio: float, cut: float | None = None) -> np.ndarray:
@@ -67,7 +67,7 @@ def multiply(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`left @ right`, by blocks."""
     if device_of(left) != "cpu":
         return left @ right
-    product = np.empty((len(left), right.shape[1]))
+    product = np.empty((len(left), right.shape[1]), np.result_type(left, right))
     tasks = [
         partial(np.matmul, left[rows], right[:, columns], product[rows, columns])
         for rows in spans(0, len(left), 256)

@@ -64,3 +64,9 @@ def dot(left: np.ndarray, right: np.ndarray) -> float:
     for k in range(len(left)):
         total += left[k] * right[k]
     return total
+
+
+def centred_basis(rows: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the centred rows."""
+    vectors, values, _ = np.linalg.svd(standardise(np.ascontiguousarray(rows, float)).T, full_matrices=False)
+    return np.ascontiguousarray(vectors[:, values > 1e-8])

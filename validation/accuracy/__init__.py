@@ -1,0 +1,1 @@
+"""The accuracy benchmark: every figure of the default method, beside its baselines."""
