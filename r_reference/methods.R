@@ -206,9 +206,22 @@ skeleton_record <- function(fit) {
   list(adjacent = adjacent, sets = sets, tests = c(fit@n.edgetests, numeric(10))[1:10])
 }
 
-# Consensus (docs/consensus.md), without the count transform or a prior ---------------------------------------------
+# Consensus (docs/consensus.md), without preparation, a prior, a design or q-values ---------------------------------
 
-consensus <- function(x, n_regulators) {
+unit_columns <- function(m) {
+  m <- sweep(m, 2, colMeans(m))
+  sweep(m, 2, sqrt(colSums(m^2)), "/")
+}
+
+pooled_strengths <- function(z, similarity) {
+  own <- row(z) == col(z)
+  strength <- (z + sqrt(z^2 + 0.25))^2 / 4 * !own
+  candidates <- pmax(round(similarity, 11), 0) * !diag(ncol(z))
+  near <- apply(candidates, 2, function(v) v * (rank(-v, ties.method = "first") <= 5))
+  sweep(strength + strength %*% near / 4, 2, 1 + colSums(near) / 4, "/") * !own
+}
+
+bulk_strengths <- function(x, n_regulators) {
   regulators <- seq_len(n_regulators)
   ridge <- function(m, penalty) sapply(seq_len(ncol(x)), function(target) {
     used <- setdiff(regulators, target)
@@ -217,18 +230,51 @@ consensus <- function(x, n_regulators) {
   per_target <- function(m) {
     imagined <- max(10 - n_regulators, 0)
     m <- sweep(m, 2, colSums(m) / (n_regulators + imagined))
-    sweep(m, 2, sqrt((colSums(m^2) + imagined * mean(m^2)) / (n_regulators + imagined)), "/")
+    sweep(m, 2, sqrt((colSums(m^2) + 10 * mean(m^2)) / (n_regulators + 10)), "/")
   }
-  noise <- corpcor::estimate.lambda(x, verbose = FALSE)
-  linear <- ridge(cor(x), 0.2)
+  r <- cor(x)
+  weak <- 0.01 / (0.01 + max(mean(r[upper.tri(r)]^2) - 1 / (nrow(x) - 1), 0))
+  linear <- ridge(r, 0.2)
   linear <- pmax(linear, -linear * min(1, sum(pmin(linear, 0)^4) / sum(pmax(linear, 0)^4)))
-  distance <- ridge(all_pairs(qnorm((apply(x, 2, rank) - 0.5) / nrow(x)), energy::dcor)^2, 5)
-  share <- 0.75 * (1 - noise)^2
-  z <- share * per_target(linear) + (1 - share) * per_target(distance)
-  own <- row(z) == col(z)
-  strength <- (z + sqrt(z^2 + 0.25))^2 / 4 * !own
-  near <- apply(round(abs(cor(x)), 11) * !diag(ncol(x)), 2, function(v) v * (rank(-v, ties.method = "first") <= 5))
-  pooled <- sweep(strength + strength %*% near / 4, 2, 1 + colSums(near) / 4, "/") * !own
-  score <- log1p((pooled <- pooled * rowMeans(pooled)^(4 * noise - 0.5)) / mean(pooled))
+  scores <- qnorm((apply(x, 2, rank) - 0.5) / nrow(x))
+  a <- unit_columns(tanh(0.85 * scores))
+  b <- unit_columns(-exp(-0.3 * scores^2))
+  b <- b - sweep(a, 2, colSums(a * b), "*")
+  b <- sweep(b, 2, ifelse(is.finite(colSums(b)) & colSums(b^2) > 1e-9, sqrt(colSums(b^2)), Inf), "/")
+  b[!is.finite(b)] <- 0
+  cosines <- (crossprod(a)^2 + 0.3 * (crossprod(a, b)^2 + crossprod(b, a)^2) + 0.09 * crossprod(b)^2) / 1.09
+  diag(cosines) <- 1
+  share <- 0.9 * (1 - weak^2)^4
+  z <- share * per_target(linear) + (1 - share) * per_target(ridge(cosines, 5))
+  few <- if (nrow(x) < 120) 1 / (1 + (nrow(x) / 12)^2) else 0
+  plain <- atanh(0.99 * (r * !diag(ncol(x)))[regulators, , drop = FALSE])
+  plain <- pmax(plain, -plain / 2)
+  overall <- (plain - mean(plain)) / sqrt(mean((plain - mean(plain))^2))
+  strength <- pooled_strengths((1 - few) * z + few * (overall + per_target(plain)) / 2, abs(r))
+  strength * pmax(rowMeans(strength) / mean(strength), 1e-3)^(min(7 * weak^2 - 0.2, 3) * (1 - few))
+}
+
+cell_strengths <- function(x, n_regulators) {
+  n <- nrow(x)
+  p <- ncol(x)
+  regulators <- seq_len(n_regulators)
+  ranks <- unit_columns(apply(x, 2, rank))
+  scatter <- rowSums((ranks - rowMeans(ranks))^2)
+  r <- crossprod(unit_columns((ranks - rowSums(ranks) / (p + 10)) / sqrt(scatter + 10 / n)))
+  hat <- r %*% solve(r + diag(4 + 2 * p / n, p))
+  z <- (hat / outer(diag(hat), diag(hat))^0.25 * !diag(p))[regulators, , drop = FALSE]
+  z <- z / sqrt(mean(z^2))
+  detected <- log1p(rowSums(sweep(x, 2, apply(x, 2, min), ">")))
+  skewness <- abs(colSums(unit_columns(qr.resid(qr(outer(scale(detected)[, 1], 0:3, "^")), ranks))^3)) * sqrt(n)
+  skew <- pmax(outer(skewness[regulators], skewness) / sqrt(n), 1e-6)
+  unskewed <- pmin(z, 6 / skew * (pmax(1 + skew * z / 2, 0)^(1 / 3) - 1) + skew / 6)
+  pooled_strengths(ifelse(z < 0, -z / 2, ifelse(z > 1, unskewed, z)), r)
+}
+
+consensus <- function(x, n_regulators) {
+  dropouts <- (colSums(sweep(x, 2, apply(x, 2, min), "==")) - 1) / nrow(x)
+  are_cells <- nrow(x) >= 50 && mean(dropouts > 0.01) > 0.8 && mean(dropouts) > 0.1
+  strength <- if (are_cells) cell_strengths(x, n_regulators) else bulk_strengths(x, n_regulators)
+  score <- log1p(strength / mean(strength))
   score / max(score)
 }

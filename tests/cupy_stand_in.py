@@ -33,7 +33,20 @@ def _on_device(function):
 
 
 class DeviceArray(NDArrayOperatorsMixin):
-    _MEMBERS = ("T", "shape", "strides", "astype", "clip", "copy", "diagonal", "min", "reshape", "sum", "trace")
+    _MEMBERS = (
+        "T",
+        "shape",
+        "dtype",
+        "strides",
+        "astype",
+        "clip",
+        "copy",
+        "diagonal",
+        "min",
+        "reshape",
+        "sum",
+        "trace",
+    )
 
     def __init__(self, values):
         self.values = values
@@ -77,7 +90,7 @@ class DeviceArray(NDArrayOperatorsMixin):
 MODULES = {
     "cupy": SimpleNamespace(
         asarray=lambda array: DeviceArray(array.copy()),
-        empty=lambda shape: DeviceArray(np.full(shape, np.nan)),
+        empty=lambda shape, dtype: DeviceArray(np.full(shape, np.nan, dtype)),
         eye=_on_device(np.eye),
         abs=np.abs,
         fuse=lambda **_: lambda formula: formula,

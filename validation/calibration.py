@@ -7,6 +7,7 @@ import grnbridge as gb
 LAWS = {
     "Gaussian": lambda random, shape: random.normal(size=shape),
     "log-normal": lambda random, shape: random.lognormal(size=shape),
+    "counts, 70% zeros": lambda random, shape: random.poisson(0.35, size=shape),
 }
 EDGE_TESTS = {"pearson": {}, "spearman": {}, "dcor": {}, "pcor": {"shrinkage": 0}}
 PAIR_TESTS = [
@@ -24,7 +25,9 @@ def main() -> None:
     for law, draw in LAWS.items():
         for measure, options in EDGE_TESTS.items():
             runs = [
-                gb.infer(draw(random, (100, 50)), "relevance", measure=measure, p_values=True, **options).edges
+                gb.infer(
+                    draw(random, (100, 50)), "relevance", measure=measure, p_values=True, transform="none", **options
+                ).edges
                 for _ in range(400)
             ]
             p = np.concatenate([run["p_value"] for run in runs])

@@ -1,22 +1,12 @@
-"""The benchmark data, which is not part of this project: a folder with panel/ and raw/."""
+"""The benchmark data, which is not part of this project: a folder with panel/, cells/, designs/ and raw/."""
 
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 import grnbridge as gb
-
-# The average precision of GENIE3, GRNBoost2 (arboreto 0.1.6) and PORTIA (0.0.21) that comes with the panel.
-PEERS = {
-    "dream4_multifactorial_1": (0.1608, 0.1385, 0.1386),
-    "dream4_multifactorial_2": (0.1520, 0.1325, 0.1477),
-    "dream4_multifactorial_3": (0.2384, 0.1929, 0.2318),
-    "ecoli": (0.0860, 0.0605, 0.0862),
-    "bsubtilis": (0.1421, 0.1064, 0.1270),
-    "yeast": (0.0201, 0.0190, 0.0203),
-    "mdc_single_cell": (0.0490, 0.0469, 0.0484),
-}
 
 
 class PanelSet(NamedTuple):
@@ -30,16 +20,36 @@ class PanelSet(NamedTuple):
     def score(self, network: object, **options: object) -> gb.Scores:
         return gb.evaluate(network, self.gold, regulators=self.regulators, **options)
 
+    def aupr(self, method: str = "consensus", **options: object) -> float:
+        return self.score(self.infer(method, **options)).aupr
+
+
+def geometric_mean(values: pd.Series | pd.DataFrame) -> float | pd.Series:
+    return np.exp(np.log(values).mean())
+
+
+def with_mean(rows: dict[str, dict[str, float]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows).T
+    table.loc["geometric mean"] = geometric_mean(table)
+    return table
+
 
 def panel_set(data: Path, name: str) -> PanelSet:
-    folder = data / "panel" / name
-    x = gb.read_expression(folder / "expression.tsv.gz")
+    folder = next(data.glob(f"*/{name}/gold.tsv")).parent
+    x = gb.read_expression(folder / "expression.tsv.gz", "rows")
     gold = gb.Network(gb.read_network(folder / "gold.tsv").edges, tuple(x.columns))
     return PanelSet(x, gold, gb.read_regulators(folder / "regulators.txt"))
 
 
-def markdown(table: pd.DataFrame, digits: int = 3) -> str:
+def markdown(table: pd.DataFrame, digits: int | None = 3) -> str:
+    """Without `digits`, small numbers get four decimals and the others two."""
+
+    def text(cell: object, column: object) -> str:
+        if not isinstance(cell, float):
+            return str(cell)
+        small = pd.to_numeric(table[column], errors="coerce").abs().median() < 0.7
+        return "" if np.isnan(cell) else f"{cell:.{digits or (4 if small else 2)}f}"
+
     rows = [[table.index.name or "", *map(str, table.columns)], ["---", *["--:"] * table.shape[1]]]
-    for label, *cells in table.itertuples():
-        rows.append([str(label), *(f"{cell:.{digits}f}" if isinstance(cell, float) else str(cell) for cell in cells)])
+    rows += [[str(label), *map(text, cells, table.columns)] for label, *cells in table.itertuples()]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows) + "\n"

@@ -94,6 +94,10 @@ def infer(
         f", {name} {value if isinstance(value, str) else round(value, 3)}" for name, value in shown.items()
     )
     log.info(f"Wrote {len(network):,} edges to {output} ({network.method}{estimates})")
+    if (passing := network.details.get("n_significant")) == 0:
+        log.warning("No edge passes a 5% false discovery rate: the data show no more than noise would.")
+    elif passing:
+        log.info(f"The best {passing:,} edges pass a 5% false discovery rate, for chance links but not indirect ones.")
 
 
 def evaluate(

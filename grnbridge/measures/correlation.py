@@ -11,7 +11,7 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.measures.fisher import fisher_test
 from grnbridge.measures.measure import EdgePValues, Measure
 from grnbridge.measures.projection import project_out
-from grnbridge.measures.significance import correlation_p
+from grnbridge.measures.skewed import linear_p, rank_p
 from grnbridge.measures.statistic import Statistic, by_tiles
 from grnbridge.measures.tiles import Rows, Tiles, largest_tile, prepared
 from grnbridge.runtime.gpu import device_of
@@ -66,7 +66,11 @@ def _rank_pair(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> Statistic:
 
 
 def _edge_test(data: Dataset) -> EdgePValues:
-    return lambda edges: correlation_p(edges.score, data.n_effective, 0)
+    return lambda edges: linear_p(data, edges, pearson, 0)
+
+
+def _rank_edge_test(data: Dataset) -> EdgePValues:
+    return lambda edges: rank_p(data, edges, pearson)
 
 
 PEARSON = Measure(
@@ -81,5 +85,9 @@ PEARSON = Measure(
     default_test="fisher_z",
 )
 SPEARMAN = replace(
-    PEARSON, tiles=spearman, help="Spearman's rank correlation, which finds monotone dependence.", pair=_rank_pair
+    PEARSON,
+    tiles=spearman,
+    help="Spearman's rank correlation, which finds monotone dependence.",
+    pair=_rank_pair,
+    edge_test=_rank_edge_test,
 )

@@ -16,11 +16,13 @@ from grnbridge.measures.distance_matrices import distance_statistic
 from grnbridge.measures.measure import EdgePValues, Measure, PairMeasure
 from grnbridge.measures.rank_tree import ROOT, SIGN_COUNTS, SIGNS, add_at, clear, count_at, new_tree, tree_depth
 from grnbridge.measures.significance import dcor_chi2_p, dcor_t
+from grnbridge.measures.skewed import moments, unskewed
 from grnbridge.measures.statistic import Statistic, one_by_one, single_columns
 from grnbridge.measures.tiles import Tiles, largest_tile, prepared, to_matrix
 from grnbridge.runtime import gpu
 from grnbridge.runtime.jit import inlined, kernel, uncompiled
 from grnbridge.runtime.lanes import WIDTH, aligned, load, maximum, splat, store
+from grnbridge.runtime.rows import mid_ranks
 from grnbridge.runtime.tasks import spans
 
 # Centring cancels terms the size of the raw sum of squares; what is left below this share of it is rounding.
@@ -330,16 +332,19 @@ def _chi2_test(estimate: float, n_samples: int, _: int) -> tuple[float, float]:
     return n_samples * estimate + 1, float(dcor_chi2_p(estimate, n_samples))
 
 
+def _edge_p(data: Dataset, edges: Edges, unbiased: np.ndarray) -> np.ndarray:
+    """For genes that are mostly 0 the statistic is a squared correlation, with the same long tail."""
+    n, skewness = data.n_effective, np.abs(moments(data.mapped(mid_ranks)).skewness)
+    size = unskewed(np.sqrt(np.maximum(unbiased + 1 / n, 0)), skewness[edges.source] * skewness[edges.target], n)
+    return dcor_chi2_p(size**2 - 1 / n, n)
+
+
 def _bcdcor_edge_test(data: Dataset) -> EdgePValues:
-    return lambda edges: dcor_chi2_p(edges.score, data.n_effective)
+    return lambda edges: _edge_p(data, edges, edges.score)
 
 
 def _dcor_edge_test(data: Dataset) -> EdgePValues:
-    def p_values(edges: Edges) -> np.ndarray:
-        unbiased = to_matrix(bcdcor(data), data.n_regulators)
-        return dcor_chi2_p(unbiased[edges.source, edges.target], data.n_effective)
-
-    return p_values
+    return lambda edges: _edge_p(data, edges, to_matrix(bcdcor(data), data.n_regulators)[edges.source, edges.target])
 
 
 BCDCOR = Measure(

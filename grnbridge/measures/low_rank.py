@@ -28,7 +28,7 @@ def sample_products(data: Dataset, units: Tiles, n_genes: int) -> np.ndarray:
     def over(genes: slice) -> np.ndarray:
         by_sample = moved(units.genes(genes).values, data.device).T
         tiles = product_tiles(len(by_sample), by_sample.shape[1], sliced(Rows(by_sample)), data.device)
-        return to_matrix(replace(tiles, portable=False), label=None, resident=True)
+        return to_matrix(replace(tiles, portable=False, dtype=units.dtype), label=None, resident=True)
 
     first, *others = _blocks(data, units, n_genes)
     total = over(first)

@@ -19,7 +19,7 @@ from grnbridge.measures.shrinkage import (
     square_sums,
     woodbury_root,
 )
-from grnbridge.measures.significance import correlation_p
+from grnbridge.measures.skewed import linear_p
 from grnbridge.measures.tiles import Rows, Tiles, from_matrix, require_matrix, to_matrix
 from grnbridge.runtime.linalg import EPSILON, pseudo_inverse
 from grnbridge.runtime.tasks import spans
@@ -115,7 +115,7 @@ def _edge_test(data: Dataset, *, shrinkage: Shrinkage = "auto") -> EdgePValues |
     """Only the plain partial correlation has a known distribution."""
     if shrinkage != 0 or data.n_effective <= data.n_genes:
         return None
-    return lambda edges: correlation_p(edges.score, data.n_effective, data.n_genes - 2)
+    return lambda edges: linear_p(data, edges, lambda ranked: pcor(ranked, shrinkage=0), data.n_genes - 2)
 
 
 PCOR = replace(

@@ -11,7 +11,7 @@ def two_sided(z: Any) -> Any:
     return 2 * special.ndtr(-np.abs(z))
 
 
-def correlation_p(correlation: np.ndarray, n_samples: int, order: int) -> np.ndarray:
+def correlation_p(correlation: np.ndarray, n_samples: float, order: int) -> np.ndarray:
     """Student's test, which for Gaussian data stays exact in the far tail that many edges need."""
     from scipy import special
 

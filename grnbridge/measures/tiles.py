@@ -66,6 +66,7 @@ class Tiles:
     """Worth sending to a cluster, or keeping in a checkpoint."""
     device: str = "cpu"
     """Where `fill` runs, or where `matrix` lies."""
+    dtype: type = np.float64
 
     def plan(self, n_rows: int) -> tuple[list[Place], bool]:
         """The tiles that cover the pairs, and whether they are too little work for threads."""
@@ -140,6 +141,7 @@ def from_matrix(matrix: np.ndarray, **details: Any) -> Tiles:
     """Tiles of a matrix that is already known, with one row per regulator or per gene."""
     tiles = Tiles(matrix.shape[1], _Columns, _read_block, 1.5e-9, row_genes=sliced(Rows(matrix)), portable=False)
     tiles.matrix, tiles.details, tiles.device = matrix, details, gpu.device_of(matrix)
+    tiles.dtype = matrix.dtype.type
     return tiles
 
 
@@ -154,7 +156,7 @@ def _formed_on_gpu(tiles: Tiles, plan: list[Place]) -> Iterator[tuple[np.ndarray
         return held[genes.start]
 
     for left, rows, columns in replace(tiles, genes=uploaded).with_row_sides(plan):
-        yield tiles.fill(left, uploaded(columns), rows == columns), rows, columns
+        yield tiles.fill(gpu.uploaded(left), uploaded(columns), rows == columns), rows, columns
 
 
 def reduce_tiles(
@@ -184,8 +186,8 @@ def to_matrix(
     device = tiles.device if resident else "cpu"
     if tiles.matrix is not None and tiles.device == device:
         return tiles.matrix[:height]
-    require_matrix(height, tiles.n_genes, device=device)
-    matrix = gpu.empty((height, tiles.n_genes), device)
+    require_matrix(height, tiles.n_genes, np.dtype(tiles.dtype).itemsize / 8, device)
+    matrix = gpu.empty((height, tiles.n_genes), device, tiles.dtype)
 
     def place(tile: np.ndarray, rows: slice, columns: slice) -> None:
         matrix[rows, columns] = gpu.moved(tile, device)

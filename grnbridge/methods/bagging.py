@@ -68,7 +68,8 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
     source, target = (end.astype(np.int32) for end in np.divmod(keys, n_genes))
     directed = np.full(len(keys), True) if ordered_pairs else 2 * np.abs(direction) > count
     flip = directed & (direction < 0) & (not ordered_pairs)
-    columns = {"frequency": count / n_runs}
+    # Where every run lists every pair, appearing says nothing.
+    columns = {"frequency": count / n_runs} if by_frequency else {}
     for name, total in totals.items():
         columns[name] = np.sign(total).astype(np.int8) if name == "sign" else 2 * total > count
     score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs

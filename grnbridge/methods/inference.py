@@ -176,6 +176,8 @@ def infer(
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
             edges = _resampled(fit, data, entry, how, n_runs, subsample, seed)
+            # Like the q-values that it counts, this belongs to one pass.
+            edges.details.pop("n_significant", None)
         else:
             edges = entry.fit(data, top, **settings)
         details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details, **done}

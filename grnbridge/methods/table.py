@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from grnbridge.core.options import About, indented, rows_of
 from grnbridge.errors import check_choice
-from grnbridge.methods import aracne, clr, consensus, hill_climb, mmhc, mrnet, relevance
+from grnbridge.methods import aracne, clr, hill_climb, mmhc, mrnet, relevance
+from grnbridge.methods.consensus import method as consensus
 from grnbridge.methods.method import Method
 from grnbridge.methods.pc import method as pc
 from grnbridge.methods.pc import priorpc

@@ -48,6 +48,12 @@ def _weights(x: np.ndarray) -> np.ndarray:
     return np.triu(np.sin(np.arange(x.shape[1] ** 2).reshape(x.shape[1], -1).T + len(x)), 1).round()
 
 
+def _consensus(x: np.ndarray) -> Any:
+    """Without the factor by which q-values lower the scores."""
+    network = infer_as_given(x, regulators=[f"G{k}" for k in range(1, x.shape[1])])
+    return (network.to_matrix() / (1 - 0.9 * network.to_matrix("q_value")))[:-1]
+
+
 def _simulated(x: np.ndarray) -> np.ndarray:
     stream.set_seed(1)
     return stream.rnorm(x.size).reshape(x.shape) @ symmetric_root(skeleton_covariance(_weights(x)))
@@ -224,10 +230,9 @@ CHECKS: list[Check] = [
         "consensus",
         "consensus",
         "consensus(tame(x), ncol(x) - 1)",
-        lambda x: infer_as_given(x, regulators=[f"G{k}" for k in range(1, x.shape[1])]).to_matrix()[:-1],
+        _consensus,
         genes=16,
         samples=150,
-        also_needs=("corpcor", "energy"),
     ),
     Check(
         "simulated covariance",

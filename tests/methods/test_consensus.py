@@ -6,11 +6,11 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.core.dataset import Dataset
-from grnbridge.measures import regression
 from grnbridge.measures.correlation import pearson
+from grnbridge.methods.consensus import regression
 from grnbridge.runtime.rows import standardise
-from validation.accuracy import geometric_mean, ratios, with_prior
-from validation.datasets import PEERS, panel_set
+from validation.accuracy import ranking
+from validation.datasets import geometric_mean
 
 
 @pytest.fixture(scope="module")
@@ -47,20 +47,6 @@ def test_one_regulator_still_ranks_its_targets(larger):
     assert ours.edges["score"].is_unique
 
 
-def test_raw_counts_of_unequal_depth_do_nearly_as_well_as_the_clean_values():
-    sim = gb.simulate(80, 300, model="structural")
-    random = np.random.default_rng(0)
-    level = np.exp(0.4 * sim.expression / sim.expression.std() + random.normal(4, 1, 80))
-    counts = pd.DataFrame(random.poisson(level * random.lognormal(0, 0.6, (300, 1))), columns=level.columns)
-
-    def aupr(x, **options):
-        return gb.evaluate(gb.infer(x, **options), sim.truth, directed=False).aupr
-
-    assert gb.infer(counts).details["transform"] == "depth"
-    assert aupr(counts) > 0.9 * aupr(sim.expression) > aupr(counts, transform="none")
-    pd.testing.assert_frame_equal(gb.infer(counts * 0.37 + 5, top=50).edges, gb.infer(counts, top=50).edges)
-
-
 @pytest.mark.parametrize("method", ["consensus", "priorpc", "hill_climb"])
 def test_a_true_prior_gets_weight_and_a_shuffled_one_none(larger, method):
     half = larger.truth.edges[["source", "target"]].iloc[::2]
@@ -94,20 +80,6 @@ def test_sources_combine_by_reliability():
 
 
 def test_the_panel_beats_the_best_peers(shared_data):
-    sets = {name: panel_set(shared_data, name) for name in PEERS}
-    measured = ratios(sets)
+    measured = ranking.ratios(ranking.bulk_sets(shared_data), ranking.BULK_PEERS)
     assert geometric_mean(measured) >= 1.2
     assert measured.min() >= 0.95
-
-
-@pytest.mark.filterwarnings("ignore:The data do not bear out")
-@pytest.mark.parametrize("name", ["knockouts", *PEERS])
-def test_a_real_prior_helps_and_a_shuffled_one_costs_little(shared_data, name):
-    data = panel_set(shared_data, "yeast" if name == "knockouts" else name)
-    evidence = data.gold.edges.iloc[:, :2].sample(frac=0.5, random_state=9)
-    if name == "knockouts":
-        evidence = gb.read_network(shared_data / "panel" / "yeast" / "knockout_evidence.tsv.gz").edges.iloc[:, :3]
-    row = with_prior(data, evidence, 0)
-    assert row["Both"] > max(row["Prior alone"], row["Data alone"])
-    assert row["Other pairs, after"] >= row["Other pairs, before"]
-    assert row["Shuffled prior"] > 0.95 * row["Data alone"]

@@ -9,7 +9,8 @@ from tests.naive import matrix_of, pairs_of
 @pytest.mark.parametrize("method", METHODS)
 def test_any_method_can_be_bagged(sim, method):
     network = gb.infer(sim.expression, method, bootstraps=3)
-    assert network.edges["frequency"].between(1 / 3, 1).all()
+    assert ("frequency" in network.edges) == METHODS[method].selects
+    assert "frequency" not in network.edges or network.edges["frequency"].between(1 / 3, 1).all()
     assert gb.evaluate(network, sim.truth, directed=False).auroc > 0.7
 
 

@@ -27,9 +27,9 @@ def test_edges_leave_the_regulators(x, method):
 def test_streamed_top_keeps_ties_in_name_order(monkeypatch):
     x = np.random.default_rng(0).integers(0, 2, (8, 300)) + np.arange(8)[:, None] % 2 * 2
     monkeypatch.setattr(tiles, "_TILE_SECONDS", 1e-6)
-    full = gb.infer(x, "relevance").edges
+    full = gb.infer(x, "relevance", transform="none").edges
     assert full["score"][49] == full["score"][50]
-    pd.testing.assert_frame_equal(gb.infer(x, "relevance", top=50).edges, full.head(50))
+    pd.testing.assert_frame_equal(gb.infer(x, "relevance", top=50, transform="none").edges, full.head(50))
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 2**29])

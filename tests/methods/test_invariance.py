@@ -32,7 +32,7 @@ def assert_same(first, second):
 @pytest.mark.parametrize(("method", "options"), RUNS, ids=lambda part: str(part or ""))
 def test_order_units_type_and_constant_genes_change_nothing(counts, method, options, monkeypatch):
     def run(x, **more):
-        return gb.infer(x, method, bootstraps=0, **options, **more)
+        return gb.infer(x, method, bootstraps=0, transform="none", **options, **more)
 
     expected, random = run(counts), np.random.default_rng(0)
     assert expected.edges.equals(run(counts.iloc[:, ::-1].astype(np.uint8)).edges)

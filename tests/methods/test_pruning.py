@@ -37,7 +37,7 @@ def test_pruning_equals_the_naive_rule(method, twin, measure, regulators, x):
     size = varying.columns.isin(x.columns[:regulators]).sum()
     expected = twin(gb.association(varying, measure).abs().to_numpy() * (1 - np.eye(varying.shape[1])), size)
     expected[size:, size:] = 0
-    network = gb.infer(x, method, measure=measure, regulators=x.columns[:regulators])
+    network = gb.infer(x, method, measure=measure, regulators=x.columns[:regulators], transform="none")
     np.testing.assert_allclose(matrix_of(network, varying.columns), expected, atol=1e-12)
 
 

@@ -11,6 +11,7 @@ from grnbridge.io.objects import check_expression
 from grnbridge.measures import correlation, edge_values, tiles
 from grnbridge.methods.pc import evidence
 
+pytestmark = pytest.mark.filterwarnings("ignore:Left out genes")
 RUNS = [
     ("ggm", {}),
     ("ggm", {"shrinkage": 0}),

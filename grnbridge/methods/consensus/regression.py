@@ -1,10 +1,13 @@
 """Ridge regressions of every gene on the regulators, a gene never on itself. Results are regulators x genes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.measures.low_rank import projected, ridge_root, sample_products
-from grnbridge.measures.tiles import Tiles, to_matrix
+from grnbridge.measures.correlation import product_tile
+from grnbridge.measures.low_rank import ridge_root, sample_products
+from grnbridge.measures.tiles import Rows, Tiles, sliced, to_matrix
 from grnbridge.runtime.gpu import moved
 from grnbridge.runtime.linalg import invert_in_place, multiply
 
@@ -24,13 +27,19 @@ def from_similarities(similarity: np.ndarray, ridge: float) -> np.ndarray:
     return moved(similarity, "cpu")
 
 
+def hat_rows(data: Dataset, units: Tiles, root: np.ndarray) -> np.ndarray:
+    """The regulators' rows of U W W' U', for a `root` W over the samples."""
+    rows = multiply(multiply(moved(units.genes(slice(0, data.n_regulators)).values, data.device), root), root.T)
+    tiles = replace(units, row_genes=sliced(Rows(moved(rows, "cpu"))), fill=product_tile)
+    return to_matrix(tiles, data.n_regulators, "Regressing")
+
+
 def from_correlations(data: Dataset, units: Tiles, ridge: float) -> np.ndarray:
     """The coefficients from Pearson tiles, inverting over the samples if they are fewer than the regulators."""
     n_regulators = data.n_regulators
     if n_regulators <= data.n_samples:
-        return from_similarities(to_matrix(units, n_regulators, resident=True), ridge)
-    root = ridge_root(sample_products(data, units, n_regulators), 1, ridge)
-    coefficients = to_matrix(projected(data, units, root), n_regulators)
+        return from_similarities(to_matrix(units, n_regulators, "Regressing", resident=True), ridge)
+    coefficients = hat_rows(data, units, ridge_root(sample_products(data, units, n_regulators), 1, ridge))
     # Leaving a regulator out of its own regression rescales the other coefficients.
     coefficients[:, :n_regulators] /= 1 - coefficients.diagonal()
     np.fill_diagonal(coefficients, 0)

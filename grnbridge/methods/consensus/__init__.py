@@ -1,0 +1,1 @@
+"""The default method. docs/consensus.md gives its steps with their reasons."""

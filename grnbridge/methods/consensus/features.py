@@ -1,0 +1,90 @@
+"""Genes as unit vectors whose products are the correlations that the default method uses."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from grnbridge.core.dataset import Dataset
+from grnbridge.measures.correlation import product_tile, product_tiles
+from grnbridge.measures.tiles import Prepared, Rows, Tiles, prepared
+from grnbridge.methods.consensus.matrices import number_type
+from grnbridge.runtime.jit import kernel
+from grnbridge.runtime.rows import dot, mid_ranks, standardise
+
+# The second eigenvalue of a normal variable's centred distances, as a share of the first.
+_SECOND = 0.3
+_TILE = 1024
+
+
+class Shapes(NamedTuple):
+    """Close to the two leading eigenfunctions of a gene's centred distances, on its normal scores."""
+
+    rising: np.ndarray
+    extreme: np.ndarray
+
+
+def unit_tiles(data: Dataset, rows: Callable[[slice], Prepared]) -> Tiles:
+    tiles = product_tiles(data.n_genes, data.n_samples, rows, data.device)
+    # Rows that are made anew for each tile must stay small.
+    largest = int(np.clip(2**26 // data.n_samples, 64, _TILE))
+    return replace(tiles, largest_tile=largest, dtype=number_type(data), threads_itself=False)
+
+
+def linear(data: Dataset) -> Tiles:
+    return unit_tiles(data, prepared(data, lambda block: Rows(standardise(block).astype(number_type(data)))))
+
+
+@kernel
+def _looked_up(ranks: np.ndarray, table: np.ndarray) -> np.ndarray:
+    values = np.empty(ranks.shape)
+    for gene in range(len(ranks)):
+        for k in range(ranks.shape[1]):
+            values[gene, k] = table[np.uint64(2 * ranks[gene, k] - 2)]
+    return values
+
+
+@kernel
+def _orthogonal(rows: np.ndarray, to: np.ndarray) -> np.ndarray:
+    """Unit rows, at right angles to the unit rows `to`, in place; 0 for a gene of two values, which has one shape."""
+    for gene in range(len(rows)):
+        row, other = rows[gene], to[gene]
+        shared = dot(row, other)
+        scale = 1 / np.sqrt(1 - shared * shared) if shared * shared < 1 - 1e-9 else 0.0
+        for k in range(len(row)):
+            row[k] = (row[k] - shared * other[k]) * scale
+    return rows
+
+
+def shapes(data: Dataset) -> Callable[[slice], Shapes]:
+    scores = ndtri(np.arange(1, 2 * data.n_samples) / (2 * data.n_samples))
+    tables = np.tanh(0.85 * scores), -np.exp(-0.3 * scores**2)
+
+    def prepare(block: np.ndarray) -> Shapes:
+        ranks = mid_ranks(block)
+        rising, extreme = (standardise(data.design.adjusted(_looked_up(ranks, table))) for table in tables)
+        return Shapes(rising.astype(number_type(data)), _orthogonal(extreme, rising).astype(number_type(data)))
+
+    return prepared(data, prepare)
+
+
+def _distance_tile(left: Shapes, right: Shapes, diagonal: bool) -> np.ndarray:
+    def term(a: np.ndarray, b: np.ndarray, weight: float) -> np.ndarray:
+        tile = product_tile(Rows(a), Rows(b), diagonal)
+        tile *= tile
+        tile *= weight / (1 + _SECOND**2)
+        return tile
+
+    total = term(left.rising, right.rising, 1)
+    total += term(left.rising, right.extreme, _SECOND)
+    total += term(left.extreme, right.rising, _SECOND)
+    total += term(left.extreme, right.extreme, _SECOND**2)
+    return total
+
+
+def distance(data: Dataset, genes: Callable[[slice], Shapes]) -> Tiles:
+    """Squared distance correlations, to two eigenfunctions: four matrix products, linear in the samples."""
+    tiles = unit_tiles(data, genes)
+    return replace(tiles, fill=_distance_tile, pair_seconds=4 * tiles.pair_seconds)

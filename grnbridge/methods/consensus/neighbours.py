@@ -1,0 +1,109 @@
+"""Each gene's most strongly correlated genes, and evidence pooled over them."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from grnbridge.measures.tiles import Tiles, reduce_tiles
+from grnbridge.methods.consensus.matrices import by_rows
+from grnbridge.runtime.jit import inlined, kernel, summing_kernel
+
+_COUNT = 5
+
+
+class Neighbours(NamedTuple):
+    genes: np.ndarray
+    strengths: np.ndarray
+    mean_square: float
+    """Of all correlations, from the same pass."""
+
+
+@inlined
+def _offer(genes: np.ndarray, strengths: np.ndarray, gene: int, strength: float) -> None:
+    """Insert into a list that is sorted by strength and then by position, whatever order the offers come in."""
+    slot = len(genes)
+    while slot and (strength > strengths[slot - 1] or (strength == strengths[slot - 1] and gene < genes[slot - 1])):
+        slot -= 1
+        if slot + 1 < len(genes):
+            genes[slot + 1], strengths[slot + 1] = genes[slot], strengths[slot]
+        genes[slot], strengths[slot] = gene, strength
+
+
+@summing_kernel
+def _screen(tile: np.ndarray, diagonal: bool, row_bars: np.ndarray, column_bars: np.ndarray) -> tuple:
+    """The sum of squares, and for each stretch of 32 pairs whether one reaches either gene's bar."""
+    squares, promising = 0.0, np.zeros((tile.shape[0], (tile.shape[1] + 31) // 32), np.bool_)
+    for i in range(tile.shape[0]):
+        row, bar = tile[i], row_bars[i]
+        for stretch in range(promising.shape[1]):
+            found = False
+            for j in range(np.uint64(32 * stretch), np.uint64(min(32 * stretch + 32, len(row)))):
+                found |= abs(row[j]) >= min(bar, column_bars[j])
+            promising[i, stretch] = found
+        for j in range(np.uint64(i + 1 if diagonal else 0), np.uint64(len(row))):
+            squares += row[j] * row[j]
+    return squares, promising
+
+
+@kernel
+def _offer_tile(
+    tile: np.ndarray, promising: np.ndarray, first_row: int, first_column: int, either_sign: bool, found: Neighbours
+) -> None:
+    genes, strengths = found.genes, found.strengths
+    for i in range(tile.shape[0]):
+        row = first_row + i
+        for stretch in range(promising.shape[1]):
+            if not promising[i, stretch]:
+                continue
+            for j in range(max(row + 1 - first_column, 32 * stretch), min(32 * stretch + 32, tile.shape[1])):
+                # Rounded, so that ties are ties in any units and sample order.
+                strength = np.rint((abs(tile[i, j]) if either_sign else tile[i, j]) * 1e11) / 1e11
+                column = first_column + j
+                if strength >= strengths[row, -1]:
+                    _offer(genes[row], strengths[row], column, strength)
+                if strength >= strengths[column, -1]:
+                    _offer(genes[column], strengths[column], row, strength)
+
+
+def nearest(correlations: Tiles, either_sign: bool) -> Neighbours:
+    size, lock = correlations.n_genes, threading.Lock()
+    found = Neighbours(np.zeros((size, _COUNT), np.uint32), np.zeros((size, _COUNT)), 0.0)
+
+    def offer(tile: np.ndarray, rows: slice, columns: slice) -> float:
+        # Bars only rise, so one that is read without the lock can only let too much through.
+        bars = ((found.strengths[genes, -1] - 1e-6).astype(tile.dtype) for genes in (rows, columns))
+        squares, promising = _screen(tile, rows == columns, *bars)
+        with lock:
+            _offer_tile(tile, promising, rows.start, columns.start, either_sign, found)
+        return squares
+
+    squares = sum(reduce_tiles(correlations, size, offer, "Finding neighbours"))
+    return found._replace(mean_square=2 * squares / size / (size - 1))
+
+
+@kernel
+def _pool(z: np.ndarray, first: int, genes: np.ndarray, weights: np.ndarray, own: np.ndarray) -> None:
+    strength, half, quarter = np.empty(z.shape[1], z.dtype), np.float32(0.5), np.float32(0.25)
+    for i in range(len(z)):
+        row = z[i]
+        for target in range(len(row)):
+            # A smooth stand-in for max(z, 0) squared, which still ranks the weak pairs.
+            positive = half * (row[target] + np.sqrt(row[target] * row[target] + quarter))
+            strength[target] = positive * positive
+        strength[first + i] = 0
+        for target in range(len(row)):
+            total = own[target] * strength[target]
+            for k in range(_COUNT):
+                total += weights[target, k] * strength[genes[target, k]]
+            row[target] = total
+        row[first + i] = 0
+
+
+def pooled(z: np.ndarray, neighbours: Neighbours, weight: float) -> np.ndarray:
+    """Strengths from z-scores, in place. Genes that move together tend to share regulators, so each target borrows."""
+    weights = weight * neighbours.strengths
+    own = 1 / (1 + weights.sum(axis=1))
+    weights, own = (weights * own[:, None]).astype(z.dtype), own.astype(z.dtype)
+    by_rows(lambda rows: _pool(z[rows], rows.start, neighbours.genes, weights, own), z)
+    return z

@@ -1,0 +1,35 @@
+"""Run the accuracy benchmark and print Markdown tables."""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import grnbridge as gb
+from validation.accuracy import distance, ranking, raw
+from validation.datasets import markdown
+
+TABLES = {
+    table.__name__: table
+    for table in (
+        ranking.bulk,
+        raw.made_raw,
+        raw.few_samples,
+        raw.junk_genes,
+        raw.false_alarms,
+        distance.distance_measures,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds panel/, cells/, designs/ and raw/")
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; all by default")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", gb.DataWarning)
+    for name in arguments.tables or TABLES:
+        print(f"{name}\n\n{markdown(TABLES[name](arguments.data), None)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
