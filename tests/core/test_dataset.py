@@ -16,7 +16,9 @@ def test_resampling_keeps_values_and_design_aligned(x):
     drawn = replace(data, design=design).resampled(np.array([7, 3, 3, 9, 0]))
     assert drawn.design.names.tolist() == drawn.design.perturbed.tolist() == ["S8", "S4", "S4", "S10", "S1"]
     assert (
-        drawn.block(slice(0, 1))[0].tolist() == drawn.design.time.tolist() == drawn.design.covariates["dose"].tolist()
+        drawn.as_measured().block(slice(0, 1))[0].tolist()
+        == drawn.design.time.tolist()
+        == drawn.design.covariates["dose"].tolist()
     )
     assert (drawn.design.series, drawn.n_effective) == (None, 4)
 
