@@ -90,15 +90,17 @@ def _in_parts(work: Callable[[slice], np.ndarray], n_rows: int) -> np.ndarray:
 
 
 def _local_rates(tested: Associations) -> np.ndarray:
-    """For each step, the null's density over Grenander's estimate of the observed one, taking all pairs as null."""
+    """For each step, the null's density over Grenander's estimate of the observed one."""
     from scipy.optimize import isotonic_regression
 
     counts = _in_parts(lambda rows: _step_counts(tested.steps[rows]), len(tested.steps))
     seen, n = np.flatnonzero(counts)[::-1], tested.n_effective
     # Ranks can agree no better than in every place, which one order in n! does.
     p = np.minimum(correlation_p(seen / (_STEPS - 1), n, 0) + 2 * np.exp(-gammaln(n + 1)), 1)
+    # Storey's estimate: nearly all p-values above a half are null ones.
+    n_null = min(2 * (counts[seen][p > 0.5].sum() + 1), counts.sum())
     rates = np.ones(_STEPS)
-    rates[seen] = isotonic_regression(np.diff(p, prepend=0) * counts.sum() / counts[seen], weights=counts[seen]).x
+    rates[seen] = isotonic_regression(np.diff(p, prepend=0) * n_null / counts[seen], weights=counts[seen]).x
     return np.minimum(rates, 1)
 
 
