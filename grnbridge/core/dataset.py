@@ -53,6 +53,8 @@ class Dataset:
     """For each sample, the f with which a value x stands for log(1 + f x). So sparse data stay sparse."""
     reads: np.ndarray | None = None
     """Each gene's total, if the values were counted."""
+    stand_ins: tuple[str, ...] = ()
+    """Genes that a prior or a perturbation makes sources even without values of their own."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
@@ -82,9 +84,26 @@ class Dataset:
         return not isinstance(self.values, np.ndarray) and self.n_genes * self.n_samples > DENSE_CELLS
 
     @cached_property
+    def names(self) -> pd.Index:
+        """The genes, then the sources that are not among them."""
+        absent = pd.Index(self.stand_ins, dtype=self.genes.dtype).difference(self.genes)
+        return self.genes.append(absent[name_order(absent)]) if len(absent) else self.genes
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """The positions among `names` from which edges can start."""
+        return np.r_[: self.n_regulators, self.n_genes : len(self.names)]
+
+    def source_rows(self, positions: np.ndarray) -> np.ndarray:
+        """The place among `sources` of each position, or -1."""
+        rows = np.full(len(self.names), -1, np.int32)
+        rows[self.sources] = np.arange(len(self.sources))
+        return rows[positions]
+
+    @cached_property
     def name_rank(self) -> np.ndarray:
-        """Each gene's place in name order, which breaks every tie."""
-        return np.argsort(name_order(self.genes))
+        """Each name's place in name order, which breaks every tie."""
+        return np.argsort(name_order(self.names))
 
     def block(self, genes: slice | np.ndarray) -> np.ndarray:
         """Dense rows. One array type, contiguous and writable, keeps Numba to one compilation of each kernel."""
@@ -114,7 +133,7 @@ class Dataset:
     def probe(self) -> np.ndarray:
         """An even sample of the genes. By name, so that a regulator list, which reorders them, changes nothing."""
         count = int(np.clip(2**21 // self.n_samples, 100, 2000))
-        return self.block(np.argsort(self.name_rank)[:: -(-self.n_genes // count)])
+        return self.block(np.argsort(self.name_rank[: self.n_genes])[:: -(-self.n_genes // count)])
 
     def as_measured(self) -> "Dataset":
         """Without the adjustment for covariates, which would part tied values."""

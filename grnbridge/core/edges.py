@@ -52,7 +52,7 @@ def oriented(edges: Edges, directed: np.ndarray, flip: np.ndarray) -> Edges:
 
 def _name_key(edges: Edges, chosen: np.ndarray, data: Dataset) -> np.ndarray:
     rank = moved(data.name_rank, device_of(chosen))
-    return rank[edges.source[chosen]] * data.n_genes + rank[edges.target[chosen]]
+    return rank[edges.source[chosen]] * len(rank) + rank[edges.target[chosen]]
 
 
 def best(edges: Edges, top: int | None, data: Dataset) -> Edges:
@@ -73,6 +73,6 @@ def ranked(edges: Edges, data: Dataset) -> Edges:
         tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
         group = np.cumsum(np.append(0, ~same))[tied]
         key = _name_key(edges, order[tied], data)
-        fits = int(group[-1] + 1) * data.n_genes**2 < 2**63
-        order[tied] = order[tied[np.argsort(group * data.n_genes**2 + key) if fits else np.lexsort((key, group))]]
+        fits = int(group[-1] + 1) * len(data.names) ** 2 < 2**63
+        order[tied] = order[tied[np.argsort(group * len(data.names) ** 2 + key) if fits else np.lexsort((key, group))]]
     return edges.take(order)

@@ -57,6 +57,9 @@ class Beliefs(NamedTuple):
     belief: np.ndarray
     sign: np.ndarray
 
+    def take(self, chosen: np.ndarray) -> "Beliefs":
+        return Beliefs(*(column[chosen] for column in self))
+
     def undirected(self, n_genes: int) -> "Beliefs":
         """One belief per pair, the stronger of its two directions, sorted by source < target."""
         key = np.minimum(self.source, self.target) * n_genes + np.maximum(self.source, self.target)
@@ -66,12 +69,12 @@ class Beliefs(NamedTuple):
 
 
 def match_prior(prior: Prior, data: Dataset, samples: Iterable[object] = ()) -> Beliefs:
-    source, target = (data.genes.get_indexer(prior.edges[end]) for end in ("source", "target"))
+    source, target = data.names.get_indexer(prior.edges["source"]), data.genes.get_indexer(prior.edges["target"])
     measured = (source >= 0) & (target >= 0)
     if len(source) and not measured.any():
         ends = prior.edges["source" if (source < 0).all() else "target"]
         raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")
-    usable = measured & (np.minimum(source, target) < data.n_regulators)
+    usable = measured & ((data.source_rows(source) >= 0) | (target < data.n_regulators))
     if len(source) and not usable.any():
         raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")
     log.info(f"{usable.sum():,} of {len(source):,} prior pairs can be scored with these genes and regulators")

@@ -134,12 +134,14 @@ def check_expression(
     regulators: Iterable[object] | None = None,
     missing: Missing = "error",
     duplicates: Duplicates = "error",
+    stand_ins: Iterable[str] = (),
     by_name: bool = True,
     device: str = "cpu",
 ) -> tuple[Dataset, pd.Index]:
     """The checked data, and all gene names in their input order.
 
     With `by_name` the genes are put in name order, so that nothing after can depend on column order.
+    `stand_ins` may be sources without being measured, if they are among the regulators.
     """
     check_choice("missing", missing, get_args(Missing))
     check_choice("duplicates", duplicates, get_args(Duplicates))
@@ -160,12 +162,15 @@ def check_expression(
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
     if by_name:
         order = order[name_order(genes[order])]
-    n_regulators = len(order)
+    n_regulators, stand_ins = len(order), tuple(stand_ins)
     if regulators is not None:
-        listed = match_names(regulators, genes, design.names, "regulators")[order]
-        if not listed.any():
+        wanted = as_names(regulators, "regulators")
+        stand_ins = tuple(wanted.intersection(stand_ins))
+        known = genes.append(pd.Index(stand_ins, dtype=genes.dtype).difference(genes))
+        listed = match_names(wanted, known, design.names, "regulators")[order]
+        if not listed.any() and not stand_ins:
             raise InputError(f"Every regulator is constant: {some(constant)}.")
         order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
     if not np.array_equal(order, np.arange(len(genes))):
         values = values[order]
-    return Dataset(values, genes[order], n_regulators, design, constant, device=device), genes
+    return Dataset(values, genes[order], n_regulators, design, constant, device=device, stand_ins=stand_ins), genes

@@ -1,6 +1,5 @@
 """`infer`: check the input, run a method, and label its edges."""
 
-import warnings
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -12,10 +11,10 @@ import pandas as pd
 from grnbridge.choices import Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, best, ranked
-from grnbridge.core.names import log, name_order
+from grnbridge.core.names import name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import Beliefs, match_prior
-from grnbridge.errors import DataWarning, InputError, check_count, check_range
+from grnbridge.errors import InputError, check_count, check_range
 from grnbridge.io.objects import check_expression
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import listing, measures_help
@@ -31,26 +30,6 @@ from grnbridge.version import __version__
 _DISTANCE_SUBSAMPLE = 0.8
 
 
-def _weigh_prior(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:
-    """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
-    sources = settings["prior"].source
-    if method.ordered_pairs and len(sources) and sources.min() >= data.n_regulators:
-        raise InputError(
-            "No edge of the prior starts at a regulator: check its orientation (regulators_in, or its columns)."
-        )
-    if settings["prior_weight"] != "auto":
-        return {"prior_weight": float(settings["prior_weight"])}
-    z = prior_support.support_z(data, settings["prior"])
-    settings["prior_weight"] = weight = method.full_prior_weight * prior_support.trust(z)
-    log.info(f"Prior weight {weight:.2f}: the data fit it {z:.1f} standard deviations better than shuffled copies")
-    if not weight:
-        message = (
-            f"The data do not bear out the prior (z = {z:.1f}), so it has no weight. Set prior_weight to use it anyway."
-        )
-        warnings.warn(message, DataWarning, 3)
-    return {"prior_weight": weight, "prior_z": z}
-
-
 def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pairs: bool) -> pd.DataFrame:
     # A regulator list directs every edge whose other end is no regulator.
     directed = edges.columns.pop("directed", False) | (edges.target >= data.n_regulators)
@@ -59,9 +38,9 @@ def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pair
         edges.columns["sign"] = (np.sign(correlations) * (np.abs(correlations) > 1e-14)).astype(np.int8)
     edges.columns = {"directed": directed, "sign": edges.columns.pop("sign"), **edges.columns}
     if prior:
-        prior_support.mark_support(edges, prior, data.n_genes, ordered_pairs)
+        prior_support.mark_support(edges, prior, len(data.names), ordered_pairs)
     edges = ranked(edges, data)
-    names = {"source": data.genes.take(edges.source), "target": data.genes.take(edges.target)}
+    names = {"source": data.names.take(edges.source), "target": data.genes.take(edges.target)}
     return pd.DataFrame({**names, "score": edges.score, **edges.columns}, copy=False)
 
 
@@ -81,7 +60,7 @@ def _resampled(
     if not how.portable and current().checkpoint:
         raise InputError("A checkpoint cannot tell whether your test function has changed; run without one.")
     fits = resampled_fits(fit, data, n_runs, subsample, seed, serial=not how.portable or data.device != "cpu")
-    return pool(fits, n_runs, data.n_genes, method.selects, method.ordered_pairs)
+    return pool(fits, n_runs, len(data.names), method.selects, method.ordered_pairs)
 
 
 @listing(f"The methods:\n\n{methods_help()}\n\nThe measures:\n\n{measures_help()}")
@@ -166,12 +145,16 @@ def infer(
     shared = {"top": top, "transform": transform, "bootstraps": n_runs, "subsample": subsample}
     record = settings | shared | {"missing": missing, "duplicates": duplicates}
     prior = settings.get("prior")
-    data, genes = check_expression(x, regulators=regulators, missing=missing, duplicates=duplicates, device=device)
+    stand_ins = prior.edges["source"].unique() if prior and entry.unmeasured_sources else ()
+    data, genes = check_expression(
+        x, regulators=regulators, stand_ins=stand_ins, missing=missing, duplicates=duplicates, device=device
+    )
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         data, done = prepare(data, transform)
         if prior is not None:
+            data = prior_support.with_informed_stand_ins(data, prior)
             settings["prior"] = match_prior(prior, data, data.design.names)
-            done |= _weigh_prior(settings, data, entry)
+            done |= prior_support.settle_weight(settings, data, entry)
         if n_runs:
             # An edge just short of the top in one run may belong there overall.
             fit = partial(entry.fit, top=top and 4 * top, **settings)
@@ -181,11 +164,14 @@ def infer(
         else:
             edges = entry.fit(data, top, **settings)
         details = {"n_samples": data.n_samples, "constant_genes": sorted(data.constant), **edges.details, **done}
+        if prior is not None and record["prior_weight"] == "auto":
+            prior_support.report_weight(details)
         frame = _edge_frame(best(edges, top, data), data, settings.get("prior"), entry.ordered_pairs)
+    genes = genes.union(data.names, sort=False)
     return Network(
         frame,
         genes=tuple(genes[name_order(genes)].tolist()),
-        regulators=None if regulators is None else tuple(data.genes[: data.n_regulators].tolist()),
+        regulators=None if regulators is None else tuple(data.names[data.sources].tolist()),
         method=method,
         options={name: _for_the_record(value) for name, value in record.items()},
         seed=int(seed),

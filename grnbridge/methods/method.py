@@ -49,8 +49,10 @@ class Method:
     """It decides which edges exist, so bagging ranks by frequency and not by mean score."""
     ordered_pairs: bool = False
     """It scores a -> b and b -> a apart."""
-    full_prior_weight: float = 0.5
-    """The automatic weight of a prior that the data clearly bear out."""
+    full_prior_weight: float | None = 0.5
+    """The automatic weight of a prior that the data clearly bear out; None if the method judges a prior itself."""
+    unmeasured_sources: bool = False
+    """Its edges can start at a gene that has no usable values."""
 
     def options(self, measure: object = None) -> dict[str, Option]:
         """Those of `fit`, and of its measure if it has one."""

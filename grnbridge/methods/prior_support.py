@@ -1,11 +1,18 @@
 """How far the expression data bear a prior out, with no gold standard; and which source supports each edge."""
 
+import warnings
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
-from grnbridge.core.prior import UNKNOWN, Beliefs
+from grnbridge.core.names import log
+from grnbridge.core.prior import UNKNOWN, Beliefs, Prior
+from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.measures.edge_values import UnitRows, row_products
+from grnbridge.methods.method import Method
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.rows import mid_ranks, standardise
 
@@ -38,7 +45,7 @@ def support_z(data: Dataset, prior: Beliefs) -> float:
     random = np.random.default_rng(0)
     if (prior.source < data.n_regulators).any():
         # Pairs that end at a regulator have too few possible targets to compare with the others.
-        prior = Beliefs(*(column[prior.source < data.n_regulators] for column in prior))
+        prior = prior.take(prior.source < data.n_regulators)
     # A prior that only doubts is borne out if its pairs are less related than others.
     side = 1 if (prior.belief > UNKNOWN).any() else -1
     lean = side * (prior.belief - UNKNOWN)
@@ -78,8 +85,43 @@ def trust(z: float) -> float:
     return float(np.clip((z - _NO_TRUST) / (_FULL_TRUST - _NO_TRUST), 0, 1))
 
 
+def with_informed_stand_ins(data: Dataset, prior: Prior) -> Dataset:
+    """A source without values is kept only if one of its known targets has some."""
+    known = prior.edges["source"][prior.edges["target"].isin(data.genes) & (prior.edges["belief"] > UNKNOWN)]
+    data = replace(data, stand_ins=tuple(set(data.stand_ins).intersection(known.unique())))
+    if len(unmeasured := data.names[data.n_genes :]):
+        log.info(
+            f"{len(unmeasured):,} regulators have no usable values, and are known by their targets: {some(unmeasured)}"
+        )
+    return data
+
+
+def settle_weight(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:
+    """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
+    sources = settings["prior"].source
+    if method.ordered_pairs and len(sources) and (data.source_rows(sources) < 0).all():
+        raise InputError(
+            "No edge of the prior starts at a regulator: check its orientation (regulators_in, or its columns)."
+        )
+    if settings["prior_weight"] != "auto":
+        return {"prior_weight": settings["prior_weight"]}
+    if method.full_prior_weight is None:
+        return {}
+    z = support_z(data, settings["prior"])
+    settings["prior_weight"] = method.full_prior_weight * trust(z)
+    return {"prior_weight": settings["prior_weight"], "prior_z": z}
+
+
+def report_weight(details: dict[str, Any]) -> None:
+    weight, z = details["prior_weight"], details["prior_z"]
+    log.info(f"Prior weight {weight:.2f}: the data fit it {z:.1f} standard deviations better than chance")
+    if not weight:
+        message = f"The data do not bear out the prior (z = {z:.1f}), so it has no weight."
+        warnings.warn(f"{message} Set prior_weight to use it anyway.", DataWarning, 3)
+
+
 def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool) -> None:
-    """Add the columns `prior` and `support`. An edge that only the prior supports takes the prior's sign."""
+    """Add the columns `prior`, `support` and `conflict`. An edge that only the prior supports takes its sign."""
     source, target = edges.source.astype(np.int64), edges.target.astype(np.int64)
     if not ordered_pairs:
         prior, source, target = prior.undirected(n_genes), np.minimum(source, target), np.maximum(source, target)
@@ -88,6 +130,9 @@ def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool
     slot[listed[slot] != keys] = -1
     belief, sign = np.append(prior.belief, UNKNOWN)[slot], np.append(prior.sign, 0)[slot].astype(np.int8)
     in_data, in_prior = edges.columns.pop("in_data", np.True_), belief > UNKNOWN
-    edges.columns["sign"] = np.where(in_prior & ~in_data & (sign != 0), sign, edges.columns["sign"])
+    has_sign = edges.columns.pop("clear_sign", in_data) & (edges.columns["sign"] != 0)
+    edges.columns["sign"] = np.where(in_prior & ~has_sign & (sign != 0), sign, edges.columns["sign"])
     edges.columns["prior"] = belief
     edges.columns["support"] = np.array(["neither", "data", "prior", "both"], object)[in_data + 2 * in_prior]
+    if prior.sign.any():
+        edges.columns["conflict"] = in_prior & (sign * edges.columns["sign"] < 0)

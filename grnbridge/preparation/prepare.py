@@ -47,7 +47,7 @@ def _without_rare_genes(data: Dataset) -> tuple[Dataset, list[str]]:
     if not rare.any():
         return data, []
     names = data.genes[rare]
-    if (~rare).sum() < 2 or rare[: data.n_regulators].all():
+    if (~rare).sum() < 2 or (rare[: data.n_regulators].all() and not data.stand_ins):
         raise InputError(
             f"Nearly every {'gene' if (~rare).sum() < 2 else 'regulator'} is detected too rarely to support an edge: "
             f'{some(names)}. Set transform (--transform) to "none" to use them anyway.'

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import grnbridge as gb
-from validation.accuracy import distance, ranking, raw
+from validation.accuracy import distance, priors, ranking, raw
 from validation.datasets import markdown
 
 TABLES = {
@@ -16,6 +16,9 @@ TABLES = {
         raw.few_samples,
         raw.junk_genes,
         raw.false_alarms,
+        priors.new_genes,
+        priors.poor_priors,
+        priors.knockout_prior,
         distance.distance_measures,
     )
 }

@@ -27,6 +27,8 @@ class Associations(NamedTuple):
     """Regulators x genes: signed correlations, as large as normal data would need for the same p, in whole steps."""
     n_effective: float
     skewness: np.ndarray
+    has_sign: np.ndarray
+    """False for a source whose steps have only a size."""
 
 
 class Traits(NamedTuple):
@@ -72,8 +74,24 @@ def associations(data: Dataset, units: Tiles, spent: int) -> Associations:
     traits = Traits(skew, np.sqrt(shares + 2 / data.n_genes) * (spent > data.design.spent or data.depth is not None))
     correlations = to_matrix(units, data.n_regulators, "Testing")
     np.fill_diagonal(correlations, 0)
-    steps = by_rows(lambda rows: in_steps(correlations[rows], sliced(traits)(rows), traits, n), correlations)
-    return Associations(np.concatenate(steps), n, skew)
+    steps = np.zeros((len(data.sources), data.n_genes), np.int16)
+    measured = steps[: data.n_regulators]
+    by_rows(
+        lambda rows: np.copyto(measured[rows], in_steps(correlations[rows], sliced(traits)(rows), traits, n)), measured
+    )
+    return Associations(steps, n, skew, data.sources < data.n_genes)
+
+
+def include(tested: Associations, rows: np.ndarray, correlations: np.ndarray, signed: np.ndarray) -> None:
+    """Let the targets' correlations with a regulator's activity stand in where its own transcript shows less."""
+    own, none = tested.steps[rows], np.zeros(tested.steps.shape[1])
+    other = in_steps(
+        correlations, Traits(np.ones(len(rows)), np.zeros(len(rows))), Traits(tested.skewness, none), tested.n_effective
+    )
+    # The transcript keeps the sign unless it is nearly flat, or the activity's own sign is unknown.
+    by_activity = (signed[:, None] & (np.abs(other) // 2 > np.abs(own))) | (own == 0)
+    tested.steps[rows] = np.sign(np.where(by_activity, other, own)) * np.maximum(np.abs(own), np.abs(other))
+    tested.has_sign[rows] |= signed
 
 
 @kernel
@@ -89,7 +107,7 @@ def _in_parts(work: Callable[[slice], np.ndarray], n_rows: int) -> np.ndarray:
     return np.sum(run_all((partial(work, rows) for rows in parts), quick=len(parts) == 1), axis=0)
 
 
-def _local_rates(tested: Associations) -> np.ndarray:
+def local_rates(tested: Associations) -> np.ndarray:
     """For each step, the null's density over Grenander's estimate of the observed one."""
     from scipy.optimize import isotonic_regression
 
@@ -123,8 +141,7 @@ class Cuts(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, scores: np.ndarray, tested: Associations) -> "Cuts":
-        rates = _local_rates(tested)
+    def of(cls, scores: np.ndarray, tested: Associations, rates: np.ndarray) -> "Cuts":
         tally = _in_parts(lambda rows: _tally(scores[rows], tested.steps[rows], rates), len(scores))
         counts, false = np.cumsum(tally[::-1], axis=0)[::-1].T
         return cls(np.minimum.accumulate(np.where(counts > 0, false / np.maximum(counts, 1), 1)), counts)

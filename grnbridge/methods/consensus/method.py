@@ -1,13 +1,14 @@
 """Join the kinds of evidence, and list the best edges with their signs and q-values."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
-from grnbridge.core.prior import UNKNOWN
-from grnbridge.methods.consensus import chance
+from grnbridge.core.prior import UNKNOWN, Beliefs
+from grnbridge.methods.consensus import chance, learning
 from grnbridge.methods.consensus.matrices import by_rows, number_type, with_mean_1
 from grnbridge.methods.consensus.steady import steady_evidence
 from grnbridge.methods.method import Fdr, Method, PriorOption, PriorWeight, Resampling, Settings
@@ -15,41 +16,90 @@ from grnbridge.methods.selection import Leaders, require_edges
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import run, spans
 
-_SUPPORTED = 0.05
+# The data support a pair that is among this share of the best, and whose association is unlikely to be chance.
+_SUPPORTED, _UNLIKELY = 0.05, 0.2
+
+
+def _among_the_best(evidence: np.ndarray) -> np.ndarray:
+    return evidence > np.quantile(evidence.ravel()[:: 1 + 2 * (evidence.size // 2**21)], 1 - _SUPPORTED)
+
+
+def _scaled(strength: np.ndarray) -> np.ndarray:
+    """From 0 to 1, in place."""
+    span = float(np.log1p(with_mean_1(strength).max())) or 1.0
+    by_rows(lambda rows: np.minimum(np.log1p(strength[rows]) / span, 1, out=strength[rows]), strength)
+    return strength
+
+
+def _taught(
+    strength: np.ndarray, lesson: learning.Lesson, tested: chance.Associations, lift: bool
+) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
+    """The strengths after learning, the pairs that fit best without their own listing, and what to report."""
+    evidence = with_mean_1(np.sqrt(strength))
+    verdict = learning.judge(lesson, evidence)
+    details = {"prior_weight": verdict.trust / 2, "prior_z": verdict.z}
+    details |= {"learned_share": verdict.weight, "prior_unexplained": verdict.unexplained}
+    if not verdict.trust:
+        return strength, _among_the_best(strength), details
+    if verdict.learned_trust:
+        chance.include(tested, lesson.rows, lesson.activity, lesson.signed)
+    fitting = _among_the_best(blend := learning.fit(lesson, verdict, evidence))
+    return learning.odds(lesson, verdict, blend, lift), fitting, details
+
+
+def _weigh_by_hand(scores: np.ndarray, data: Dataset, prior: Beliefs, weight: float) -> None:
+    """At weight 0.5, a sure prior outranks any evidence from the data."""
+    rows = data.source_rows(prior.source)
+    listed = prior.take(rows >= 0)
+    scores *= 1 - min(weight, 1 - 1e-3)
+    scores[rows[rows >= 0], listed.target] += 2 * weight * (listed.belief - UNKNOWN)
+    np.minimum(scores, 1, out=scores)
+
+
+def _best(scores: np.ndarray, data: Dataset, top: int | None) -> Edges:
+    """With each source as its gene's position."""
+    leaders, size = Leaders(data, top, -1.0), data.n_regulators
+    blocks = [*spans(0, size, max(2**18 // data.n_genes, 1)), *spans(size, len(scores), 64)]
+
+    def pick(rows: slice) -> Edges:
+        first = int(data.sources[rows.start])
+        return leaders.pick(scores[rows], slice(first, None), slice(0, data.n_genes), upper=False)
+
+    return leaders.gather(run((partial(pick, rows) for rows in blocks), len(blocks), quick=len(blocks) == 1))
 
 
 def consensus(
     data: Dataset, top: int | None, *, prior: PriorOption = None, prior_weight: PriorWeight = "auto", fdr: Fdr = None
 ) -> Edges:
-    size, n_genes = data.n_regulators, data.n_genes
-    require_edges(size * (n_genes - 1), top)
-    held = n_genes * (3 * size + (0 if data.stays_sparse else 4 * data.n_samples))
-    require_memory(
-        np.dtype(number_type(data)).itemsize * held,
-        "consensus",
-        "Give regulators, keep fewer genes, or use ggm or clr.",
-    )
+    require_edges(len(data.sources) * (data.n_genes - 1), top)
+    held = data.n_genes * (3 * len(data.sources) + (0 if data.stays_sparse else 4 * data.n_samples))
+    way_out = "Give regulators, keep fewer genes, or use ggm or clr."
+    require_memory(np.dtype(number_type(data)).itemsize * held, "consensus", way_out)
     steady = steady_evidence(data)
-    tested, (scores, details) = steady.tested, steady.strengths()
-    span = float(np.log1p(with_mean_1(scores).max())) or 1.0
-    by_rows(lambda rows: np.minimum(np.log1p(scores[rows]) / span, 1, out=scores[rows]), scores)
-    if prior:
-        in_data = scores > np.quantile(scores.ravel()[:: 1 + 2 * (scores.size // 2**21)], 1 - _SUPPORTED)
-        weight, listed = float(prior_weight), prior.source < size
-        scores *= 1 - min(weight, 1 - 1e-6)
-        scores[prior.source[listed], prior.target[listed]] += 2 * weight * (prior.belief[listed] - UNKNOWN)
-    np.fill_diagonal(scores, -np.inf)
-    cuts = chance.Cuts.of(np.minimum(scores, 1), tested)
-    leaders, blocks = Leaders(data, top, -1.0), spans(0, size, max(2**18 // n_genes, 1))
-    tasks = (partial(leaders.pick, scores[rows], rows, slice(0, n_genes), upper=False) for rows in blocks)
-    edges = leaders.gather(run(tasks, len(blocks), quick=len(blocks) == 1))
-    q_values = cuts.at(np.minimum(edges.score, 1))
+    lesson = learning.study(data, prior, steady.correlations) if prior and prior_weight else None
+    tested, (strength, details) = steady.tested, steady.strengths()
+    fitting = None
+    if lesson:
+        strength, fitting, found = _taught(strength, lesson, tested, lift=prior_weight == "auto")
+        details |= found
+    elif prior:
+        fitting, details = _among_the_best(strength), details | {"prior_weight": 0.0, "prior_z": 0.0}
+    scores = _scaled(strength)
+    if prior and prior_weight != "auto":
+        _weigh_by_hand(scores, data, prior, prior_weight)
+        details["prior_weight"] = prior_weight
+    np.fill_diagonal(scores[: data.n_regulators], -np.inf)
+    rates = chance.local_rates(tested)
+    cuts, edges = chance.Cuts.of(scores, tested, rates), _best(scores, data, top)
+    rows, q_values = data.source_rows(edges.source), cuts.at(edges.score)
+    steps = tested.steps[rows, edges.target]
     # The order stays, since q-values only rise down the list; but the best of mere noise no longer scores 1.
     edges.score *= np.where(edges.score > 0, 1 - 0.9 * q_values, 1)
-    sign = np.sign(tested.steps[edges.source, edges.target]).astype(np.int8)
+    sign = np.sign(steps).astype(np.int8) * tested.has_sign[rows]
     edges.columns = {"directed": np.ones(len(edges), bool), "sign": sign, "q_value": q_values}
-    if prior:
-        edges.columns["in_data"] = in_data[edges.source, edges.target]
+    if fitting is not None:
+        edges.columns["clear_sign"] = rates[np.abs(steps)] < _UNLIKELY
+        edges.columns["in_data"] = fitting[rows, edges.target] & edges.columns["clear_sign"]
     edges.details = details | {"n_significant": cuts.passing(0.05)}
     return edges if fdr is None else edges.take(q_values <= fdr)
 
@@ -60,7 +110,9 @@ def _resampling(settings: Settings) -> Resampling:
 
 CONSENSUS = Method(
     consensus,
-    "The default: regressions on the regulators, pooled over related genes, with q-values.",
+    "The default: joins what the expression values, a prior and the design show, with q-values.",
     resampling=_resampling,
     ordered_pairs=True,
+    full_prior_weight=None,
+    unmeasured_sources=True,
 )

@@ -47,4 +47,15 @@ def _of_bulk(data: Dataset) -> Steady:
 
 
 def steady_evidence(data: Dataset) -> Steady:
-    return _of_cells(data) if cells.are_cells(data) else _of_bulk(data)
+    """A source without values has the strength 0."""
+    route = _of_cells(data) if cells.are_cells(data) else _of_bulk(data)
+    if len(data.sources) == data.n_regulators:
+        return route
+
+    def padded() -> tuple[np.ndarray, dict[str, Any]]:
+        strength, details = (
+            route.strengths() if data.n_regulators else (np.zeros((0, data.n_genes), route.correlations.dtype), {})
+        )
+        return np.pad(strength, ((0, len(data.sources) - len(strength)), (0, 0))), details
+
+    return route._replace(strengths=padded)
