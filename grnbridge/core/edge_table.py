@@ -1,51 +1,58 @@
-"""Which columns of a table of pairs are the ends, and which is the value."""
+"""Edge lists and labelled matrices as one table of pairs."""
 
-import re
 from dataclasses import dataclass
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.choices import Axis
+from grnbridge.choices import Axis, PriorKind
+from grnbridge.core import curation
+from grnbridge.core.edge_columns import (
+    FALSE,
+    NO_COLUMN,
+    SOURCE,
+    TARGET,
+    TRUE,
+    Columns,
+    EndColumns,
+    Meanings,
+    Words,
+    end_columns,
+    ends_of,
+    meanings_of,
+)
+from grnbridge.core.edge_columns import WRITTEN_COLUMNS as WRITTEN_COLUMNS
 from grnbridge.core.names import as_names, log, plain
 from grnbridge.errors import InputError, check_choice, some
 
-SOURCE = re.compile(
-    r"(source|regulator|regulatory|tf|transcriptionfactor)s?(gene)?(name|id|symbol)?s?|from|(gene|node|protein)[1a]"
-)
-_TARGET = re.compile(r"(target|regulated)s?(gene)?(name|id|symbol)?s?|to|(gene|node|protein)[2b]")
-P_VALUE = re.compile(r"(adj|adjusted)?[pq](val|value|adj)?s?|fdr")
-PROBABILITY = re.compile(r"prob|probability|belief|prior")
-_VALUE = re.compile(rf"(combined)?(score|weight|importance|confidence|value)|{PROBABILITY.pattern}|{P_VALUE.pattern}")
-WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
 
 
 @dataclass(frozen=True)
 class EdgeTable:
-    """Pairs as a user gave them, before their values get a meaning."""
+    """Pairs as a user gave them."""
 
     edges: pd.DataFrame
-    """source, target and, if there are values, score; then any other columns."""
-    value_name: str = ""
+    """source, target and, if there are values, a score that is larger for stronger edges; then any other columns."""
+    values: np.ndarray | None = None
+    """What a prior reads in place of the scores: p-values and signed weights as they were given."""
+    kind: PriorKind | None = None
+    """What the values mean, if their column says so."""
+    curated: bool = False
+    """Whether the scores are beliefs, from grades and references."""
     matrix: pd.DataFrame | None = None
     """For a matrix: all its cells, regulators x targets. `edges` then has those that are not 0."""
     genes: tuple[str, ...] = ()
     """The names in `edges`, if reading has listed them already."""
 
 
-class EndColumns(NamedTuple):
-    source: int
-    target: int
-
-
 def _named_axis(cells: pd.DataFrame) -> Axis | None:
     """Where the regulators are, if the name of an axis says so."""
     rows, columns = (plain(str(axis.name)) for axis in cells.axes)
-    if SOURCE.fullmatch(rows) or _TARGET.fullmatch(columns):
+    if SOURCE.fullmatch(rows) or TARGET.fullmatch(columns):
         return "rows"
-    return "columns" if SOURCE.fullmatch(columns) or _TARGET.fullmatch(rows) else None
+    return "columns" if SOURCE.fullmatch(columns) or TARGET.fullmatch(rows) else None
 
 
 def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) -> EdgeTable:
@@ -70,37 +77,121 @@ def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) ->
     return EdgeTable(edges, matrix=matrix)
 
 
-def _find(names: list[str], pattern: re.Pattern[str]) -> int | None:
-    return next((k for k, name in enumerate(names) if pattern.fullmatch(plain(name))), None)
+def _is_among(columns: Columns, column: int, words: set[str]) -> np.ndarray:
+    distinct, codes = columns.words(column)
+    return np.array([word.lower() in words for word in distinct], bool)[codes]
 
 
-def end_columns(names: list[str]) -> EndColumns | None:
-    """The source and target columns, if the header names them."""
-    # Beside a TF column, "source" tends to mean the database that an edge came from.
-    regulator = _find([name if plain(name) != "source" else "" for name in names], SOURCE)
-    source = _find(names, SOURCE) if regulator is None else regulator
-    target = _find(names, _TARGET)
-    if source is None:
-        return None
-    target = _find(names, re.compile("gene")) if target is None else target
-    return None if target is None else EndColumns(source, target)
+def _signs(columns: Columns, sign_columns: list[int], edges: pd.DataFrame) -> np.ndarray:
+    bits = np.zeros(len(edges), np.int8)
+    for k in sign_columns:
+        if columns.vocabulary(k) <= curation.SIGNS.keys() or columns.is_text(k):
+            distinct, codes = columns.words(k)
+            bits |= np.array([curation.SIGNS.get(word.lower(), 0) for word in distinct], np.int8)[codes]
+        else:
+            numbers = columns.numbers(k)
+            bits[numbers > 0] |= curation.UP
+            bits[numbers < 0] |= curation.DOWN
+    if (dual := bits == curation.BOTH).any():
+        pairs = curation.pair_keys(edges)
+        bits[np.isin(pairs, pairs[dual])] = 0
+    return (bits == curation.UP).astype(np.int8) - (bits == curation.DOWN)
 
 
-def value_column(names: list[str], numeric: list[int], column: str | None, origin: str) -> int | None:
-    if column is not None:
-        if column not in names:
-            raise InputError(f"{origin}: there is no column {column!r}; there are {some(names, 10)}.")
-        return names.index(column)
-    numeric = [k for k in numeric if plain(names[k]) not in ("sign", "directed", "")]
-    named = _find(names, _VALUE)
-    if named is None and len(numeric) > 1:
-        raise InputError(
-            f"{origin}: set column (--column) to the one with the scores: {some(names[k] for k in numeric)}."
-        )
-    return named if named is not None else next(iter(numeric), None)
+def _curated_beliefs(columns: Columns, grades: list[int], references: list[int], edges: pd.DataFrame) -> np.ndarray:
+    points = np.zeros(len(edges), int)
+    for k in grades:
+        distinct, codes = columns.words(k)
+        if (scale := curation.grade_scale(distinct)) is None:
+            raise columns.error(
+                f"the grades in {columns.names[k]!r} are not on a known scale: {some(filter(None, distinct), 10)}. "
+                f"Write them as A (best) to E, or set column (--column) to {NO_COLUMN!r} to do without them."
+            )
+        points += curation.grade_steps(distinct.tolist(), scale)[codes]
+    if references:
+        pairs = curation.pair_keys(edges)
+        points += sum(curation.count_references(*columns.words(k), pairs) for k in references)
+    return curation.belief_from(points)
 
 
-def as_edge_table(given: object, regulators_in: Axis | None = None, column: str | None = None) -> EdgeTable:
+def _values(columns: Columns, column: int) -> np.ndarray:
+    if columns.is_text(column) and columns.vocabulary(column) <= TRUE | FALSE:
+        values = np.where(_is_among(columns, column, {""}), np.nan, _is_among(columns, column, TRUE))
+    else:
+        values = columns.numbers(column)
+    if (missing := np.isnan(values)).any():
+        raise columns.error(f"{columns.place(int(missing.argmax()))} has no score.")
+    return values
+
+
+def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> EdgeTable:
+    """Add what the other columns mean to `edges`, which holds the source and the target."""
+    signs, grades, references, directed = (
+        [k for k, meaning in meanings.annotations.items() if meaning == wanted]
+        for wanted in ("sign", "grade", "references", "directed")
+    )
+    values = None
+    kind: PriorKind | None = None
+    if meanings.value is not None:
+        edges["score"] = values = _values(columns, meanings.value)
+        if meanings.value_means == "pvalue":
+            if ((values < 0) | (values > 1)).any():
+                raise columns.error(
+                    f"{columns.names[meanings.value]!r} is named like p-values, but runs from {values.min():g} to "
+                    f"{values.max():g}. If larger values are stronger, name it score."
+                )
+            edges["score"], kind = np.abs(np.log10(np.maximum(values, np.finfo(float).smallest_subnormal))), "pvalue"
+        elif meanings.value_means == "rank":
+            edges["score"] = values = values.max(initial=0) + 1 - values
+            kind = "score"
+        elif meanings.value_means == "signed" and (values < 0).any():
+            edges["score"], kind = np.abs(values), "signed"
+            signs.append(meanings.value)
+        elif meanings.value_means == "probability":
+            kind = "probability"
+    elif grades or references:
+        edges["score"] = _curated_beliefs(columns, grades, references, edges)
+    for k in directed:
+        edges["directed"] = _is_among(columns, k, TRUE | {"directed"})
+    if signs:
+        edges["sign"] = _signs(columns, signs, edges)
+    used = meanings.annotations | ({} if meanings.value is None else {meanings.value: meanings.value_means})
+    if used and columns.names[:5] != WRITTEN_COLUMNS:
+        log.info(f"{columns.origin}: " + ", ".join(f"{columns.names[k]!r} read as {used[k]}" for k in sorted(used)))
+    return EdgeTable(edges, values, kind, curated=bool(grades or references))
+
+
+class _FrameColumns(Columns):
+    def __init__(self, frame: pd.DataFrame) -> None:
+        super().__init__("DataFrame", list(map(str, frame.columns)), len(frame))
+        self._frame = frame
+
+    def read_words(self, column: int, step: int) -> Words:
+        cells = self._frame.iloc[::step, column]
+        if cells.dtype == object and pd.api.types.infer_dtype(cells) == "mixed":
+            # A cell may hold its references as a list.
+            cells = cells.map(lambda cell: ";".join(map(str, cell)) if pd.api.types.is_list_like(cell) else cell)
+        codes, distinct = pd.factorize(cells)
+        # A missing cell has the code -1, so its word goes last.
+        words = [word.strip() for word in as_names(distinct, "cell").tolist()] + [""]
+        return Words(pd.Index(words, object), codes % len(words))
+
+    def is_text(self, column: int) -> bool:
+        if self._frame.dtypes.iloc[column].kind in "fiub":
+            return False
+        words = pd.Series(list(self.vocabulary(column)), dtype=object)
+        return bool(pd.to_numeric(words, errors="coerce").notna().mean() <= 0.5)
+
+    def numbers(self, column: int) -> np.ndarray:
+        return pd.to_numeric(self._frame.iloc[:, column], errors="coerce").to_numpy(float, na_value=np.nan)
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1} ({some(self._frame.iloc[row, :2])})"
+
+
+def as_edge_table(
+    given: object, regulators_in: Axis | None = None, column: str | None = None, has_values: bool = False
+) -> EdgeTable:
     """Pairs from a DataFrame (edge list or labelled matrix), or from tuples of source, target and value."""
     if isinstance(given, str | np.ndarray) or not hasattr(given, "__iter__"):
         raise InputError(
@@ -108,23 +199,14 @@ def as_edge_table(given: object, regulators_in: Axis | None = None, column: str 
             "Read files with read_prior() or read_network()."
         )
     frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame(list(given) or {"source": [], "target": []})
-    names = list(map(str, frame.columns))
-    numeric = [k for k, dtype in enumerate(frame.dtypes) if dtype.kind in "fiub"]
+    columns = _FrameColumns(frame)
     # Genes may be called Gene1 and Gene2, like the ends in a list, but only a matrix has them on both axes.
-    ends = None if frame.index.equals(frame.columns) else end_columns(names)
-    if not ends and len(numeric) == len(names) and not isinstance(frame.index, pd.RangeIndex):
+    is_list = not frame.index.equals(frame.columns) and end_columns(columns.names)
+    numeric = all(dtype.kind in "fiub" for dtype in frame.dtypes)
+    if not is_list and numeric and not isinstance(frame.index, pd.RangeIndex):
         return from_matrix(frame, regulators_in, "DataFrame")
-    if len(names) < 2:
+    if frame.shape[1] < 2:
         raise InputError("An edge list needs a source and a target column.")
-    source, target = ends or (0, 1)
-    edges = pd.DataFrame(
-        {name: as_names(frame.iloc[:, k], name) for name, k in (("source", source), ("target", target))}
-    )
-    value = value_column(names, [k for k in numeric if k not in (source, target)], column, "DataFrame")
-    if value is not None:
-        edges["score"] = pd.to_numeric(frame.iloc[:, value], errors="coerce").to_numpy(float)
-        if (bad := edges["score"].isna()).any():
-            raise InputError(f"The edge {' -> '.join(edges.iloc[bad.argmax(), :2])} has no numeric score.")
-    for name in {"directed", "sign"}.intersection(names):
-        edges[name] = frame[name].to_numpy()
-    return EdgeTable(edges, "" if value is None else plain(names[value]))
+    ends = ends_of(columns, EndColumns(0, 1))
+    edges = pd.DataFrame({end: as_names(frame.iloc[:, k], end) for end, k in ends._asdict().items()})
+    return from_list(columns, edges, meanings_of(columns, ends, column, has_values))

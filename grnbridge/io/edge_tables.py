@@ -1,6 +1,7 @@
 """Read regulator lists, and networks or priors given as edge lists or labelled matrices."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grnbridge.choices import Axis, DecimalMark
-from grnbridge.core.edge_table import (
-    SCENIC_COLUMNS,
+from grnbridge.core.curation import are_references
+from grnbridge.core.edge_columns import (
     SOURCE,
     WRITTEN_COLUMNS,
-    EdgeTable,
+    Columns,
+    EndColumns,
+    Words,
     end_columns,
-    from_matrix,
-    value_column,
+    ends_of,
+    is_known_name,
+    meanings_of,
 )
+from grnbridge.core.edge_table import SCENIC_COLUMNS, EdgeTable, from_list, from_matrix
 from grnbridge.core.names import plain
 from grnbridge.errors import some
-from grnbridge.io.table import Table, encoded, is_number, is_value
+from grnbridge.io.table import MISSING, Table, encoded, is_number, is_value
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath
 
 _NAME = re.compile(r"x|v1|(gene|symbol|name|id)s?(name|id|symbol)?s?")
-_SIGNS = {"+": 1, "-": -1, "activation": 1, "repression": -1, "inhibition": -1, "activates": 1, "represses": -1}
 
 
 def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
@@ -83,48 +87,71 @@ def unescaped(names: pd.Index) -> pd.Index:
     return pd.Index([name.removeprefix("'") for name in names.tolist()], names.dtype)
 
 
-def _from_list(table: Table, column: str | None, decimal: DecimalMark | None) -> EdgeTable:
-    if len(table.columns) < 2 + table.path.lower().endswith(".sif"):
+class _FileColumns(Columns):
+    def __init__(self, table: Table, decimal: DecimalMark | None) -> None:
+        super().__init__(table.path, table.first, len(table.columns[0]))
+        self._table, self._decimal = table, decimal
+
+    def read_words(self, column: int, step: int) -> Words:
+        cells = self._table.columns[column]
+        distinct, codes = encoded((cells[::step] if step > 1 else cells).cast(pa.string()))
+        words = pc.utf8_trim_whitespace(distinct)
+        words = pc.if_else(pc.is_in(words, pa.array(MISSING)), "", words)
+        return Words(pd.Index(words, pd.ArrowDtype(pa.string())), codes)
+
+    def is_text(self, column: int) -> bool:
+        return self._table.is_text(column)
+
+    def numbers(self, column: int) -> np.ndarray:
+        return self._table.numbers([column], self._decimal)[0]
+
+    def place(self, row: int) -> str:
+        return f"line {self._table.lines[row + 1]}"
+
+
+def _starts_with_an_edge(table: Table) -> bool:
+    if table.has_header or end_columns(table.first):
+        return False
+    if any(pc.index(table.text(k, 100_000), name).as_py() >= 0 for k in (0, 1) for name in table.first[:2]):
+        return True
+    above_numbers = [
+        table.first[k] for k in range(2, len(table.first)) if len(table.columns[k]) and not table.is_text(k)
+    ]
+    if above_numbers:
+        return all(is_value(cell) or are_references({cell}, unnamed=True) for cell in above_numbers)
+    return table.path.lower().endswith(".sif") or not any(map(is_known_name, table.first[2:]))
+
+
+def _from_list(table: Table, column: str | None, decimal: DecimalMark | None, has_values: bool) -> EdgeTable:
+    sif = table.path.lower().endswith(".sif")
+    if len(table.columns) < 2 + sif:
         raise table.error("an edge list needs a source and a target column.")
-    ends = end_columns(table.first)
-    if not ends and not table.has_header:
-        above_numbers = [k for k in range(2, len(table.first)) if len(table.columns[k]) and not table.is_text(k)]
-        recurs = any(pc.index(table.text(k, 100_000), name).as_py() >= 0 for k in (0, 1) for name in table.first[:2])
-        if recurs or all(is_value(table.first[k]) for k in above_numbers):
-            table = table.headerless()
+    if _starts_with_an_edge(table):
+        table = table.headerless()
+    columns = _FileColumns(table, decimal)
     offset = int(table.first[0] == "" and len(table.first) > 2)
-    source, target = ends or (offset, offset + 2 if table.path.lower().endswith(".sif") else offset + 1)
-    for k in (source, target):
+    ends = ends_of(columns, EndColumns(offset, offset + 1 + sif))
+    written = table.first[:5] == WRITTEN_COLUMNS
+    escaped = table.is_plain_text and (written or table.first == SCENIC_COLUMNS)
+    edges, genes = {}, []
+    for end, k in ends._asdict().items():
         # The first cell may be a header that went unrecognised.
         head = table.text(k, 20).to_pylist()[len(table.columns[k]) > 1 :]
         if all(map(is_number, head)) and not all(map(str.isdigit, head)):
             raise table.error(f"column {k + 1} should name genes, but holds values: {some(head, 3)}.")
-    others = [k for k in range(len(table.first)) if k not in (source, target)]
-    value = value_column(table.first, [k for k in others if not table.is_text(k)], column, table.path)
-    written = table.first[:5] == WRITTEN_COLUMNS
-    escaped = table.is_plain_text and (written or table.first == SCENIC_COLUMNS)
-    edges, genes = {}, []
-    for end, k in (("source", source), ("target", target)):
         names, codes = table.repeated_names(k)
         names = unescaped(names) if escaped else names
         edges[end] = names.take(codes)
         genes += names.tolist()
-    if value is not None:
-        edges["score"] = table.numbers([value], decimal)[0]
-        if np.isnan(edges["score"]).any():
-            raise table.error(f"line {table.lines[np.isnan(edges['score']).argmax() + 1]} has no score.")
-    for k in others:
+    meanings = meanings_of(columns, ends, column, has_values)
+    listed = from_list(columns, pd.DataFrame(edges, copy=False), meanings)
+    for k in range(len(WRITTEN_COLUMNS), len(table.first)) if written else ():
         name = table.first[k]
-        if plain(name) == "directed" or (written and name == "conflict"):
-            edges[plain(name)] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
-        elif k != value and table.is_text(k) and table.text(k, 1)[0].as_py().lower() in _SIGNS:
-            words, codes = encoded(table.columns[k].cast(pa.string()))
-            edges["sign"] = np.array([_SIGNS.get(word.strip().lower(), 0) for word in words.to_pylist()])[codes]
-        elif k != value and (written or plain(name) == "sign"):
-            name = "sign" if plain(name) == "sign" else name
-            edges[name] = table.text(k).to_pandas() if table.is_text(k) else table.numbers([k], decimal)[0]
-    value_name = "" if value is None else plain(table.first[value])
-    return EdgeTable(pd.DataFrame(edges, copy=False), value_name, genes=tuple(dict.fromkeys(genes)))
+        if name == "conflict":
+            listed.edges[name] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
+        elif k != meanings.value:
+            listed.edges[name] = table.text(k).to_pandas() if table.is_text(k) else columns.numbers(k)
+    return replace(listed, genes=tuple(dict.fromkeys(genes)))
 
 
 def read_edge_table(
@@ -134,10 +161,11 @@ def read_edge_table(
     column: str | None = None,
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
+    has_values: bool = False,
 ) -> EdgeTable:
     table = read_table(path, sheet)
     if not _is_matrix(table):
-        return _from_list(table, column, decimal)
+        return _from_list(table, column, decimal, has_values)
     if table.first[0] and all(is_number(cell) for cell in table.text(0).to_pylist()) and not is_number(table.first[1]):
         raise table.error("this is neither an edge list nor a matrix with gene names on both sides.")
     values = table.numbers(range(1, len(table.columns)), decimal)

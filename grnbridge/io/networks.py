@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from grnbridge.choices import Axis, DecimalMark
+from grnbridge.core.curation import contradicted, pair_keys
 from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.network import Network, completed_edges, genes_of
 from grnbridge.io import network_files
@@ -18,7 +19,11 @@ def _from_table(table: EdgeTable) -> Network:
         regulators = tuple(table.matrix.index)
         signed = edges.assign(score=edges["score"].abs(), sign=np.sign(edges["score"]) * (edges["score"] < 0).any())
         return Network(completed_edges(signed), tuple(dict.fromkeys([*table.matrix.columns, *regulators])), regulators)
-    if "score" in edges and "directed" not in edges and np.isin(edges["score"], [-1, 0, 1]).all():
+    if "sign" in edges and "directed" not in edges:
+        signs = edges["sign"].to_numpy()
+        edges = edges.assign(sign=signs * ~contradicted(signs, pair_keys(edges)))
+    labelled = "score" in edges and "directed" not in edges and table.kind != "pvalue"
+    if labelled and np.isin(edges["score"], [-1, 0, 1]).all():
         # Labels and not scores: 0 is a known non-edge, and -1 a repression.
         labels = edges["score"]
         absent = edges.loc[labels == 0, ["source", "target"]].reset_index(drop=True)
@@ -51,7 +56,7 @@ def read_network(
         For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
         and without one they are in columns.
     column : str, optional
-        For an edge list with several numeric columns, the one to use.
+        For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
     decimal : {".", ","}, optional
         The decimal mark, if the file leaves it open.
     sheet : str, optional

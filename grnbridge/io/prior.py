@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.choices import Axis, DecimalMark, PriorKind
-from grnbridge.core.edge_table import P_VALUE, PROBABILITY, EdgeTable, as_edge_table
+from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.names import log
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.errors import InputError, check_choice, check_range
@@ -18,10 +18,8 @@ from grnbridge.runtime.atomic import FilePath, existing
 
 
 def _kind_of(table: EdgeTable, values: np.ndarray, origin: str) -> PriorKind:
-    if P_VALUE.fullmatch(table.value_name):
-        return "pvalue"
-    if PROBABILITY.fullmatch(table.value_name):
-        return "probability"
+    if table.kind:
+        return table.kind
     if ((values < 0) | (values > 1)).any():
         return "evidence"
     if table.matrix is None:
@@ -61,22 +59,28 @@ def _beliefs(values: np.ndarray, kind: PriorKind, origin: str) -> np.ndarray:
 
 
 def _surest_of_each_pair(listed: pd.DataFrame) -> pd.DataFrame:
-    """Highest belief first, and without the rows that say nothing."""
+    """Highest belief first, and without the rows that say nothing. A pair keeps a sign that no row contradicts."""
     (source, sources), (target, targets) = (pd.factorize(listed[end]) for end in ("source", "target"))
-    belief = listed["belief"].to_numpy()
-    rows = np.lexsort((-listed["sign"].to_numpy(), -belief))
+    belief, sign = listed["belief"].to_numpy(), listed["sign"].to_numpy()
+    rows = np.lexsort((-sign, -belief))
     rows = rows[((belief != UNKNOWN) & (targets.get_indexer(sources)[source] != target))[rows]]
     keys = (source * len(targets) + target)[rows]
     # Sorting is several times quicker than hashing, and usually shows that no pair repeats.
-    if not np.diff(np.sort(keys)).all():
-        rows = rows[~pd.Index(keys).duplicated()]
-    return listed.take(rows).set_axis(pd.RangeIndex(len(rows)))
+    if np.diff(np.sort(keys)).all():
+        return listed.take(rows).set_axis(pd.RangeIndex(len(rows)))
+    pair = pd.factorize(keys)[0]
+    # Pairs are numbered as they first appear, so a row with a new highest number is the surest of its pair.
+    surest = rows[np.diff(np.maximum.accumulate(pair), prepend=-1) > 0]
+    up, down = (np.bincount(pair, side[rows]) > 0 for side in (sign > 0, sign < 0))
+    return listed.take(surest).set_axis(pd.RangeIndex(len(surest))).assign(sign=up.astype(np.int8) - down)
 
 
 def _interpret(table: EdgeTable, kind: PriorKind | None, origin: str) -> Prior:
     check_choice("kind", kind, (None, *get_args(PriorKind)))
     edges = table.edges if "score" in table.edges else table.edges.assign(score=1.0)
-    if table.matrix is None:
+    if table.curated:
+        kind = "probability"
+    elif table.matrix is None:
         kind = kind or _kind_of(table, edges["score"].to_numpy(), origin)
     else:
         cells = table.matrix.to_numpy(float)
@@ -87,8 +91,10 @@ def _interpret(table: EdgeTable, kind: PriorKind | None, origin: str) -> Prior:
                 {"source": table.matrix.index[rows], "target": table.matrix.columns[columns], "score": 0.0}
             )
             edges = pd.concat([edges, zeros], ignore_index=True) if len(zeros) else edges
-    values = edges["score"].to_numpy(float)
-    sign = values if kind == "signed" else edges.get("sign", np.zeros(len(edges)))
+    values = edges["score"].to_numpy(float) if table.values is None else table.values
+    # Sizes beside a column of signs do not all mean activation.
+    signed = kind == "signed" and ("sign" not in edges or (values < 0).any())
+    sign = values if signed else edges.get("sign", np.zeros(len(edges)))
     ends = {end: edges[end].array for end in ("source", "target")}
     listed = pd.DataFrame(ends | {"belief": _beliefs(values, kind, origin)}, copy=False)
     listed["sign"] = np.sign(np.nan_to_num(sign)).astype(np.int8)
@@ -96,7 +102,7 @@ def _interpret(table: EdgeTable, kind: PriorKind | None, origin: str) -> Prior:
         reverse = listed[~edges["directed"].to_numpy(bool)].rename(columns={"source": "target", "target": "source"})
         listed = pd.concat([listed, reverse])
     prior = Prior(_surest_of_each_pair(listed))
-    log.info(f"{prior} (values read as {kind})")
+    log.info(f"{prior} (values read as {'grades and references' if table.curated else kind})")
     return prior
 
 
@@ -118,12 +124,12 @@ def read_prior(
     kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
         What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
-        zeros decide, and unclear values are refused.
+        zeros decide, and unclear values are refused. Grades and references need no kind.
     regulators_in : {"columns", "rows"}, optional
         For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
         and without one they are in columns.
     column : str, optional
-        For an edge list with several numeric columns, the one to use.
+        For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
     decimal : {".", ","}, optional
         The decimal mark, if the file leaves it open.
     sheet : str, optional
@@ -144,7 +150,9 @@ def read_prior(
     [0.9, 0.1]
     >>> folder.cleanup()
     """
-    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
+    table = read_edge_table(
+        path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet, has_values=kind is not None
+    )
     return replace(_interpret(table, kind, str(path)), file=str(existing(path).resolve()))
 
 
@@ -160,12 +168,12 @@ def make_prior(
     kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
         What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
-        zeros decide, and unclear values are refused.
+        zeros decide, and unclear values are refused. Grades and references need no kind.
     regulators_in : {"columns", "rows"}, optional
         For a matrix. By default an axis named source, regulator, TF or target decides,
         and without one they are in columns.
     column : str, optional
-        For an edge list with several numeric columns, the one to use.
+        For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
 
     Returns
     -------
@@ -181,7 +189,7 @@ def make_prior(
         return edges
     frame = getattr(edges, "edges", None)
     given = frame if isinstance(frame, pd.DataFrame) else edges
-    return _interpret(as_edge_table(given, regulators_in, column), kind, "prior")
+    return _interpret(as_edge_table(given, regulators_in, column, has_values=kind is not None), kind, "prior")
 
 
 def combine_priors(priors: Sequence[object], reliabilities: Sequence[float] | None = None) -> Prior:
