@@ -255,7 +255,7 @@ def evaluate(
     true_keys = pairs.covered(truth.edges).keys
     left_out = np.zeros(0, int)
     if exclude is not None:
-        left_out = pairs.covered(as_edge_table(getattr(exclude, "edges", exclude)).edges).keys
+        left_out = pairs.covered(as_edge_table(getattr(exclude, "edges", exclude), column="none").edges).keys
         true_keys = np.setdiff1d(true_keys, left_out, assume_unique=True)
     if truth.absent is None:
         n_pairs, scored = pairs.count() - len(left_out), np.delete(scores, _found(keys, left_out))
