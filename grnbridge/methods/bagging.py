@@ -15,6 +15,7 @@ from grnbridge.errors import InputError
 from grnbridge.runtime.portable import gather
 
 Fit = Callable[[Dataset], Edges]
+_SUMMED = ("sign", "data_score", "prior_score")
 
 
 def _fit_resampled(fit: Fit, data: Dataset, samples: np.ndarray) -> dict[str, np.ndarray]:
@@ -38,11 +39,9 @@ def _pooled_detail(values: list[Any]) -> Any:
 
 def _votes(edges: Edges, by_frequency: bool) -> dict[str, np.ndarray]:
     """What one run adds to each of its edges' totals."""
-    weight = edges.score
-    if by_frequency:
-        weight = edges.columns.get("data_score", np.abs(weight) / (1 + np.abs(weight)))
+    weight = np.abs(edges.score) / (1 + np.abs(edges.score)) if by_frequency else edges.score
     direction = edges.columns.get("directed", 0) * np.where(edges.source < edges.target, 1, -1)
-    marks = {name: values for name, values in edges.columns.items() if values.dtype == bool or name == "sign"}
+    marks = {name: values for name, values in edges.columns.items() if values.dtype == bool or name in _SUMMED}
     marks.pop("directed", None)
     return {"count": np.ones(len(edges)), "weight": weight, "direction": direction, **marks}
 
@@ -50,7 +49,9 @@ def _votes(edges: Edges, by_frequency: bool) -> dict[str, np.ndarray]:
 def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: bool, ordered_pairs: bool) -> Edges:
     """One network from many: by how often an edge appears, or by its mean score with 0 where it does not.
 
-    Frequencies take few values, so the mean data score fills the step from one frequency down to the next.
+    Frequencies take few values, so the mean score fills the step from one frequency down to the next.
+    Edges with a `data_score` and a `prior_score` rank by their sum, where only the data's part is lost in a run
+    without the edge: a false prior edge meets few tests and so appears often, which is no evidence.
     A direction, a sign or a mark such as `conflict` is that of most runs that had the edge.
     """
     keys, totals, details = np.zeros(0, np.int64), dict[str, np.ndarray](), []
@@ -70,9 +71,14 @@ def pool(networks: Iterable[Edges], n_runs: int, n_genes: int, by_frequency: boo
     flip = directed & (direction < 0) & (not ordered_pairs)
     # Where every run lists every pair, appearing says nothing.
     columns = {"frequency": count / n_runs} if by_frequency else {}
+    score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
+    if "data_score" in totals:
+        # Rounded, since a mean of equal beliefs must not depend on their number.
+        believed = np.round(totals.pop("prior_score") / count, 13)
+        columns |= {"data_score": totals.pop("data_score") / n_runs, "prior_score": believed}
+        score = columns["data_score"] + believed
     for name, total in totals.items():
         columns[name] = np.sign(total).astype(np.int8) if name == "sign" else 2 * total > count
-    score = (count - 1 + weight / count) / n_runs if by_frequency else weight / n_runs
     pooled = {name: _pooled_detail([run[name] for run in details]) for name in details[0]}
     return oriented(Edges(source, target, score, columns, pooled), directed, flip)
 

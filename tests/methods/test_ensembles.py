@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import grnbridge as gb
+from grnbridge.core.edges import Edges
+from grnbridge.methods.bagging import pool
 from grnbridge.methods.table import METHODS
 from tests.naive import matrix_of, pairs_of
 
@@ -68,3 +70,13 @@ def test_bagging_keeps_the_details_and_conflicts():
     assert pooled.details["n_tests"] == [2 * count for count in whole.details["n_tests"]]
     shrinkage = gb.infer(x, "ggm", bootstraps=2, subsample=1.0).details["shrinkage"]
     assert shrinkage == pytest.approx(gb.infer(x, "ggm").details["shrinkage"])
+
+
+def test_a_run_without_the_edge_costs_the_data_score_only():
+    def run(targets, fits):
+        columns = {"data_score": np.array(fits), "prior_score": np.full(len(fits), 0.5)}
+        return Edges(np.zeros(len(fits), int), np.array(targets), np.ones(len(fits)), columns)
+
+    pooled = pool([run([1, 2], [0.0, 0.4]), run([1], [0.1])], 2, 3, True, False)
+    np.testing.assert_allclose(pooled.columns["frequency"], [1, 0.5])
+    np.testing.assert_allclose(pooled.score, [0.55, 0.7])

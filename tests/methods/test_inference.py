@@ -50,7 +50,7 @@ def test_sign_follows_the_correlation(x, measure):
 
 
 def test_bagging_ranks_by_frequency_and_follows_the_seed(x):
-    first, again, other = (gb.infer(x, "priorpc", seed=seed).edges for seed in (1, 1, 2))
+    first, again, other = (gb.infer(x, "pc_lite", bootstraps=20, seed=seed).edges for seed in (1, 1, 2))
     assert first.equals(again)
     assert not first.equals(other)
     assert first["frequency"].is_monotonic_decreasing

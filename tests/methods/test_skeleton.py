@@ -96,3 +96,68 @@ def test_table_4_1_with_a_true_prior(dream4):
     scores = [gb.evaluate(network, gold, directed=False) for network in networks]
     assert np.mean([each.tp for each in scores]) == pytest.approx(100, abs=2)
     assert np.mean([each.fp for each in scores]) == pytest.approx(188, abs=4)
+
+
+def regulator_case(seed, size):
+    """Regulators come first, so they keep their positions."""
+    x, independent = small_case(seed)
+    adjacent = {i: {j for j in range(12) if j != i and min(i, j) < size} for i in range(12)}
+    return x, list(x.columns[:size]), independent, adjacent
+
+
+def remove_given_regulators(adjacent, around, size, i, j, order, independent):
+    if j in adjacent[i] and j < size:
+        return naive.remove_edge(adjacent, {i: {k for k in around[i] if k < size}}, i, j, order, independent)
+    return None
+
+
+@pytest.mark.parametrize("variant", ["stable", "stable.fast", "original"])
+@given(seed=st.integers(0, 1000), size=st.integers(1, 9))
+def test_with_a_list_only_regulators_are_conditioned_on(variant, seed, size):
+    x, regulators, independent, adjacent = regulator_case(seed, size)
+    separators, names = {}, x.columns
+    for order in range(size):
+        around = adjacent if variant == "original" else {i: set(near) for i, near in adjacent.items()}
+        for i, j in np.ndindex(12, 12):
+            if found := remove_given_regulators(adjacent, around, size, i, j, order, independent):
+                separators[names[i], names[j]] = tuple(names[list(found)])
+    network = gb.infer(x, "pc", regulators=regulators, variant=variant, threshold=0.4, separating_sets=True)
+    assert naive.pairs_of(network) == named((i, j) for i in adjacent for j in adjacent[i])
+    assert variant == "stable.fast" or network.separating_sets == separators
+
+
+@given(seed=st.integers(0, 1000), size=st.integers(2, 9))
+def test_priorpc_with_a_list_equals_the_naive_search(seed, size):
+    x, regulators, independent, adjacent = regulator_case(seed, size)
+    belief = np.random.default_rng(seed).uniform(size=(12, 12))
+    pairs = sorted(((i, j) for i in adjacent for j in adjacent[i] if i < j), key=belief.__getitem__)
+    for tier in np.array_split(pairs, 3):
+        for order in range(1, 6):
+            for i, j in (ends for pair in tier.tolist() for ends in (pair, pair[::-1])):
+                remove_given_regulators(adjacent, adjacent, size, i, j, order, independent)
+    prior = gb.make_prior([(f"G{i + 1}", f"G{j + 1}", belief[i, j]) for i, j in pairs], "probability")
+    options = {"prior": prior, "prior_weight": 1, "n_candidates": len(pairs), "threshold": 0.4, "bootstraps": 0}
+    network = gb.infer(x, "priorpc", regulators=regulators, **options)
+    assert naive.pairs_of(network) == named((i, j) for i in adjacent for j in adjacent[i])
+
+
+@pytest.mark.parametrize("method", ["pc", "opc", "pc_lite", "opc_lite", "pc_mpdc", "priorpc", "mmhc"])
+def test_a_regulators_targets_do_not_separate_it_from_each_other(method):
+    random = np.random.default_rng(0)
+    activity = random.normal(size=(200, 1))
+    x = activity + random.normal(size=(200, 21)) * np.append(1, np.full(20, 0.1))
+    assert len(gb.infer(x, method, regulators=["G1"])) == 20
+
+
+def test_priorpc_does_not_take_survival_for_evidence():
+    """G1's transcript says nothing of its activity, so only its targets' likeness tells them from planted ones."""
+    x = np.random.default_rng(0).normal(size=(150, 201))
+    x[:, 3:13] += 2 * x[:, 200:]
+    true, planted = ([f"G{k}" for k in range(first, first + 10)] for first in (4, 14))
+    prior = [("G1", target) for target in true + planted]
+    network = gb.infer(x[:, :200], "priorpc", regulators=["G1", "G2", "G3"], prior=prior, prior_weight=0.5)
+    edges = network.edges.query("source == 'G1'").set_index("target")
+    assert edges["score"][true].min() > edges["score"][planted].max()
+    assert (edges["support"][true] == "both").all()
+    assert (edges["support"][planted] == "prior").all()
+    assert (edges["frequency"][planted] > 0.5).all()

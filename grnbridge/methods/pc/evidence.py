@@ -34,7 +34,7 @@ Alpha = Annotated[
 ]
 MaxOrder = Annotated[int | None, About("The largest conditioning set.", low=0)]
 THRESHOLD = About("The cut-off on the test statistic, in place of alpha. For pc, a list makes an ensemble.", low=0)
-N_CANDIDATES = About('Start from this many pairs; "auto" is 4 per gene, and at most 20 per regulator.', low=1)
+N_CANDIDATES = About('Start from this many pairs; "auto" is 4 per gene.', low=1)
 
 
 def z_threshold(alpha: float | None) -> float:

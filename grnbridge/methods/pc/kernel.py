@@ -29,9 +29,10 @@ class Test(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """Edges as sorted pairs, with each gene's ascending neighbours and the edges that lead to them."""
+    """Edges as sorted pairs, with the regulators beside each gene, ascending, and the edges that lead to them."""
 
     ends: np.ndarray
+    n_regulators: int
     start: np.ndarray
     neighbour: np.ndarray
     edge: np.ndarray
@@ -63,20 +64,22 @@ def _call(_: Any, address: Any, genes: Any, size: Any) -> Any:
 
 
 @kernel
-def build_graph(ends: np.ndarray, n_genes: int) -> Graph:
+def build_graph(ends: np.ndarray, n_genes: int, n_regulators: int) -> Graph:
     start = np.zeros(n_genes + 1, np.int64)
-    for gene in ends.ravel():
-        start[gene + 1] += 1
+    for e in range(len(ends)):
+        start[ends[e, 0] + 1] += ends[e, 1] < n_regulators
+        start[ends[e, 1] + 1] += ends[e, 0] < n_regulators
     for gene in range(n_genes):
         start[gene + 1] += start[gene]
     free = start.copy()
-    neighbour, edge = np.empty(ends.size, np.uint32), np.empty(ends.size, np.uint32)
+    neighbour, edge = np.empty(start[-1], np.uint32), np.empty(start[-1], np.uint32)
     for e in range(len(ends)):
         for side in range(2):
-            slot = free[ends[e, side]]
-            neighbour[slot], edge[slot] = ends[e, 1 - side], e
-            free[ends[e, side]] += 1
-    return Graph(ends, start, neighbour, edge)
+            if ends[e, 1 - side] < n_regulators:
+                slot = free[ends[e, side]]
+                neighbour[slot], edge[slot] = ends[e, 1 - side], e
+                free[ends[e, side]] += 1
+    return Graph(ends, n_regulators, start, neighbour, edge)
 
 
 @inlined
@@ -272,9 +275,12 @@ def sweep(
         if not alive[edge] or stop[0]:
             continue
         x, y = graph.ends[edge, side], graph.ends[edge, 1 - side]
+        if y >= graph.n_regulators:
+            # y has no children, so its own parents separate it from any other regulator: side 1 is enough.
+            continue
+        skipping = skip_shared and side == 1 and x < graph.n_regulators
         count = leaders = graph.start[x + 1] - graph.start[x] - 1
         if order:
-            skipping = skip_shared and side == 1
             if skipping:
                 for slot in range(graph.start[y], graph.start[y + 1]):
                     if usable[graph.edge[slot]]:
@@ -287,7 +293,7 @@ def sweep(
                     count += usable[graph.edge[slot]] & (gene != y) & (not skipping or (beside[gene] == edge) == shared)
                 if not shared:
                     leaders = count
-        elif skip_shared and side:
+        elif skipping:
             continue
         widest = max(widest, count)
         if count < order:

@@ -57,10 +57,7 @@ def _pair_keys(pairs: Pairs | None, data: Dataset, option: str) -> np.ndarray:
 
 def candidate_count(n_candidates: int | str, data: Dataset) -> int:
     """About three times the expected number of edges, unless given."""
-    if n_candidates == "auto":
-        # Few regulators would share all the candidates, and the tests grow as the fifth power of their degree.
-        return min(4 * data.n_genes, 20 * data.n_regulators)
-    return int(n_candidates)
+    return 4 * data.n_genes if n_candidates == "auto" else int(n_candidates)
 
 
 def _starting_pairs(evidence: Evidence, test: IndependenceTest, count: int | None) -> np.ndarray:
@@ -70,17 +67,6 @@ def _starting_pairs(evidence: Evidence, test: IndependenceTest, count: int | Non
     floor = -np.inf if count or evidence.function else np.nextafter(np.sqrt(test.limit(0) or 0), 2)
     start = select(evidence.tiles, data, count, signed=True, floor=floor)
     return np.sort(start.source.astype(np.int64) * data.n_genes + start.target)
-
-
-def _surviving_edges(skeleton: Skeleton, test: IndependenceTest, marginal: np.ndarray | None) -> Edges:
-    """An edge scores the weakest result among the tests that it passed."""
-    score = np.ones(len(skeleton.ends)) if marginal is None else test.strength(marginal, 0)
-    for level in skeleton.levels:
-        kept = skeleton.alive[level.edges]
-        edges = level.edges[kept]
-        score[edges] = np.minimum(score[edges], test.strength(level.least[kept], level.order))
-    source, target = skeleton.ends[skeleton.alive].T.copy()
-    return Edges(source, target, score[skeleton.alive])
 
 
 def _orient(
@@ -100,7 +86,7 @@ def _orient(
         recorded, untested = by_separating_sets(skeleton.separating_sets(1)), set(gaps.tolist())
         pdag.orient(lambda x, y, z: None if min(x, z) * data.n_genes + max(x, z) in untested else recorded(x, y, z))
     else:
-        graph = build_graph(np.column_stack([source, target]), data.n_genes)
+        graph = build_graph(np.column_stack([source, target]), data.n_genes, data.n_regulators)
         pdag.orient(by_vote(pdag, graph, test, rule == "majority", max_order))
     forward, back = np.ones(len(edges), np.int8), np.zeros(len(edges), np.int8)
     forward[open_], back[open_] = pdag.directions(source, target)
@@ -144,18 +130,20 @@ def pc(
         if len(gaps) or len(fixed):
             keys = np.union1d(np.setdiff1d(keys, gaps), fixed)
             queue = np.flatnonzero(~np.isin(keys, fixed))
-        skeleton = Skeleton.of(data.n_genes, np.column_stack(np.divmod(keys, data.n_genes)))
+        skeleton = Skeleton.of(data.n_genes, np.column_stack(np.divmod(keys, data.n_genes)), data.n_regulators)
         marginal = evidence.values(skeleton.ends[:, 0], skeleton.ends[:, 1]) ** 2
         if variant == "ordered":
             queue = queue[np.argsort(marginal[queue], kind="stable")]
         prune(skeleton, independence, queue, variant, 0 if callable(test) else 1, max_order)
-        edges = _surviving_edges(skeleton, independence, None if callable(test) else marginal)
+        score = skeleton.weakest(independence, None if callable(test) else marginal)
+        source, target = skeleton.ends.T
+        edges = Edges(source, target, score).take(skeleton.alive)
         if test == "pcor" and not shrinkage:
             edges.columns["sign"] = np.sign(evidence.values(edges.source, edges.target)).astype(np.int8)
         edges.details["n_tests"] = [level.n_tests for level in skeleton.levels]
         if not callable(test):
             # Order 0 was one pass over the matrix. Counted as pcalg does, a pair that passes is tested from both ends.
-            passed = 0 if variant in ("stable.fast", "ordered") else len(queue)
+            passed = 0 if variant in ("stable.fast", "ordered") else int((target[queue] < data.n_regulators).sum())
             edges.details["n_tests"].insert(0, 0 if count else pair_count(data) - len(gaps) - len(fixed) + passed)
         if separating_sets:
             names = data.genes.tolist()

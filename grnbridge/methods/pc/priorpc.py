@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
+import pandas as pd
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, ranked
@@ -14,18 +15,19 @@ from grnbridge.methods.method import PriorOption, PriorWeight
 from grnbridge.methods.pc.evidence import N_CANDIDATES, THRESHOLD, Alpha, Evidence, MaxOrder, TestOption, check_cut_off
 from grnbridge.methods.pc.method import PC, THESIS, candidate_count
 from grnbridge.methods.pc.skeleton import Skeleton, prune
+from grnbridge.methods.pc.standing import among_pairs, among_targets
 from grnbridge.methods.selection import select
 
 _TIERS = 3
+# Three positive z-scores reach this length by chance about once in a hundred.
+_STANDS_OUT = 3.0
+# Among few genes nothing can stand out, so a statistic this large in every test counts as well.
+_BEYOND_DOUBT = 5.0
 
 
-def candidates(data: Dataset, evidence: Evidence, prior: Beliefs | None, weight: float, count: int) -> Edges:
-    """The `count` pairs of highest confidence, best first, each with its data score."""
-    mean, _ = background(evidence.tiles, data.n_regulators, signed=True)
+def candidates(evidence: Evidence, mean: np.ndarray, listed: Beliefs, weight: float, count: int) -> Edges:
+    """The `count` pairs of highest confidence, best first."""
     scaling = np.array([mean, reciprocal(1 - mean)])
-    listed = (prior or Beliefs(*np.zeros((4, 0), int))).undirected(data.n_genes)
-    # Even at weight 1 the data must decide among the many equal beliefs.
-    weight = min(weight, 1 - 1e-9)
 
     def confidence_above_unknown(tile: np.ndarray, rows: slice, columns: slice) -> np.ndarray:
         excess_scores(tile, scaling[:, rows].copy(), scaling[:, columns].copy(), True, True)
@@ -36,12 +38,14 @@ def candidates(data: Dataset, evidence: Evidence, prior: Beliefs | None, weight:
         tile[source[inside] - rows.start, target[inside] - columns.start] += weight * (belief[inside] - UNKNOWN)
         return tile
 
-    edges = ranked(select(evidence.tiles, data, count, rescore=confidence_above_unknown), data)
-    strength = np.abs(evidence.values(edges.source, edges.target))
-    sides = [np.maximum(strength - mean[end], 0) * scaling[1, end] for end in (edges.source, edges.target)]
-    edges.columns["data_score"] = sides[0] * sides[1]
+    edges = ranked(select(evidence.tiles, evidence.data, count, rescore=confidence_above_unknown), evidence.data)
     edges.score = edges.score + weight * UNKNOWN
     return edges
+
+
+def _beliefs_in(edges: Edges, listed: Beliefs, n_genes: int) -> np.ndarray:
+    keys = pd.Index(listed.source * n_genes + listed.target)
+    return np.append(listed.belief, UNKNOWN)[keys.get_indexer(edges.source.astype(np.int64) * n_genes + edges.target)]
 
 
 def priorpc(
@@ -60,16 +64,33 @@ def priorpc(
     check_cut_off(test, alpha, threshold)
     count = candidate_count(n_candidates, data)
     evidence = Evidence(data, test, shrinkage)
-    edges = candidates(data, evidence, prior, float(prior_weight) if prior else 0.0, count)
+    usual = background(evidence.tiles, data.n_regulators, signed=True)
+    listed = (prior or Beliefs(*np.zeros((4, 0), int))).undirected(data.n_genes)
+    # Even at weight 1 the data must decide among the many equal beliefs.
+    weight = min(float(prior_weight), 1 - 1e-9) if prior else 0.0
+    edges = candidates(evidence, usual.mean, listed, weight, count)
     by_ends = np.lexsort((edges.target, edges.source))
-    skeleton = Skeleton.of(data.n_genes, np.column_stack([edges.source, edges.target])[by_ends])
+    skeleton = Skeleton.of(data.n_genes, np.column_stack([edges.source, edges.target])[by_ends], data.n_regulators)
     place = np.argsort(by_ends)
     independence = evidence.test(alpha, threshold)
     # Discarding the least correlated pairs stands in for order 0, but not for a test of the user's own.
     first_order = 0 if callable(test) else 1
     for tier in np.array_split(place[::-1], _TIERS):
         prune(skeleton, independence, tier, "ordered", first_order, max_order)
-    return edges.take(skeleton.alive[place])
+    strength, alive = np.abs(evidence.values(edges.source, edges.target)), skeleton.alive[place]
+    weakest = skeleton.weakest(independence, None if callable(test) else strength[by_ends] ** 2)[place]
+    edges, strength, weakest = edges.take(alive), strength[alive], weakest[alive]
+    paired = among_pairs(edges, strength, usual)
+    grouped = among_targets(edges, data, prior) if prior and weight else 0.0
+    fit = strength * paired + grouped
+    edges.columns["data_score"] = (1 - weight) * fit / (fit.max(initial=0) or 1)
+    edges.columns["prior_score"] = weight * _beliefs_in(edges, listed, data.n_genes)
+    if prior:
+        edges.columns["in_data"] = (np.hypot(paired, grouped) > _STANDS_OUT) | (weakest > _BEYOND_DOUBT)
+    # Without a regulator list, one pass keeps the thesis's confidence.
+    if data.n_regulators < data.n_genes:
+        edges.score = edges.columns["data_score"] + edges.columns["prior_score"]
+    return edges
 
 
 PRIORPC = replace(

@@ -32,17 +32,28 @@ class Level(NamedTuple):
 @dataclass
 class Skeleton:
     n_genes: int
+    n_regulators: int
+    """Only the genes before this position are conditioned on."""
     ends: np.ndarray
     """The candidate edges as pairs u < v, sorted."""
     alive: np.ndarray
     levels: list[Level] = field(default_factory=list)
 
     @classmethod
-    def of(cls, n_genes: int, ends: np.ndarray) -> "Skeleton":
-        return cls(n_genes, np.ascontiguousarray(ends, np.int32), np.ones(len(ends), bool))
+    def of(cls, n_genes: int, ends: np.ndarray, n_regulators: int | None = None) -> "Skeleton":
+        return cls(n_genes, n_regulators or n_genes, np.ascontiguousarray(ends, np.int32), np.ones(len(ends), bool))
 
     def graph(self) -> Graph:
-        return build_graph(self.ends[self.alive], self.n_genes)
+        return build_graph(self.ends[self.alive], self.n_genes, self.n_regulators)
+
+    def weakest(self, test: IndependenceTest, marginal: np.ndarray | None) -> np.ndarray:
+        """The weakest result among the tests that each surviving edge passed, from its squared correlation on."""
+        score = np.ones(len(self.ends)) if marginal is None else test.strength(marginal, 0)
+        for level in self.levels:
+            kept = self.alive[level.edges]
+            edges = level.edges[kept]
+            score[edges] = np.minimum(score[edges], test.strength(level.least[kept], level.order))
+        return score
 
     def separating_sets(self, first_order: int = 0) -> Iterator[tuple[int, int, list[int]]]:
         """x, y and the subset of x's neighbours that separated them, for each deleted edge."""
