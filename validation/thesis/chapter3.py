@@ -5,7 +5,7 @@ import pandas as pd
 
 import grnbridge as gb
 from grnbridge.compat import minet
-from validation.thesis.common import Run, listing, sweep
+from validation.thesis.common import Run, infer, listing, sweep
 
 MEASURES = ("pearson", "spearman", "mi", "dcor", "hhg", "mic")
 PRUNING = {"relevance": lambda matrix: matrix, "clr": minet.clr, "aracne": minet.aracne, "mrnet": minet.mrnet}
@@ -20,7 +20,7 @@ def _as_network(matrix: pd.DataFrame) -> gb.Network:
 
 def methods(x: pd.DataFrame) -> dict[str, gb.Network]:
     """Each measure is computed once and pruned in every way."""
-    networks = {"ggm shrinkage": gb.infer(x, "ggm"), "ggm pseudoinverse": gb.infer(x, "ggm", shrinkage=0)}
+    networks = {"ggm shrinkage": infer(x, "ggm"), "ggm pseudoinverse": infer(x, "ggm", shrinkage=0)}
     for measure in MEASURES:
         matrix = gb.association(x, measure).abs()
         networks |= {f"{name} {measure}": _as_network(prune(matrix)) for name, prune in PRUNING.items()}
@@ -82,7 +82,7 @@ def run(results: Run) -> None:
         "3.4.2: noise has little effect on them (under 0.1 up to sd 1)", listing(robust), robust[0] - robust[1] < 0.1
     )
     if results.data:
-        scores = results.dream(lambda x: {measure: gb.infer(x, "relevance", measure=measure) for measure in MEASURES})
+        scores = results.dream(lambda x: {measure: infer(x, "relevance", measure=measure) for measure in MEASURES})
         areas = results.curves("3_dream", scores).mean()
         results.claim(
             "3.3.3: on DREAM, correlation and dcor are best",

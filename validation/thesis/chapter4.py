@@ -7,7 +7,7 @@ import pandas as pd
 
 import grnbridge as gb
 from validation.datasets import panel_set
-from validation.thesis.common import Run, listing, score
+from validation.thesis.common import Run, infer, listing, score
 
 STEPS = ("PC", "PC-lite", "OPC", "OPC-lite", "PriorPC, weight 0", "PriorPC, weight 0.25")
 TABLE_4_1 = {
@@ -37,11 +37,14 @@ class Study(NamedTuple):
     def prior(self, **options: object) -> gb.Prior:
         return gb.synthetic_prior(self.gold, **options)
 
+    def infer(self, method: str, **options: object) -> gb.Network:
+        return infer(self.x, method, regulators=self.regulators, **options)
+
     def priorpc(self, weight: float, prior: gb.Prior | None, **options: object) -> gb.Network:
-        return gb.infer(self.x, "priorpc", prior=prior, prior_weight=weight, n_candidates=self.candidates, **options)
+        return self.infer("priorpc", prior=prior, prior_weight=weight, n_candidates=self.candidates, **options)
 
     def lite(self, method: str = "pc_lite", **options: object) -> gb.Network:
-        return gb.infer(self.x, method, n_candidates=self.candidates, **options)
+        return self.infer(method, n_candidates=self.candidates, **options)
 
     def row(self, network: object, **labels: object) -> dict:
         return {"set": self.name, **labels, **score(network, self.gold).to_dict()}
@@ -58,22 +61,16 @@ def steps(results: Run, studies: list[Study]) -> None:
         networks |= {
             f"PriorPC, weight {weight}": study.priorpc(weight, study.prior(), bootstraps=0) for weight in (0, 0.25)
         }
-        # From the complete graph at this threshold, the sets of a thousand genes take hours.
-        if study.x.shape[1] <= 100:
-            networks |= {"PC": gb.infer(study.x, "opc", variant="original"), "OPC": gb.infer(study.x, "opc")}
+        networks |= {"PC": study.infer("opc", variant="original"), "OPC": study.infer("opc")}
         scores = {name: score(network, study.gold) for name, network in networks.items()}
         if study.name in TABLE_4_1:
             table[f"{study.name}, thesis"] = TABLE_4_1[study.name]
-        table[study.name] = [counts(scores[step]) if step in scores else "not run" for step in STEPS]
+        table[study.name] = [counts(scores[step]) for step in STEPS]
         f1[study.name] = {name: result.f1 for name, result in scores.items()}
     results.table("4_table_1", pd.DataFrame(table, STEPS))
     f1 = pd.DataFrame(f1)
-    first = f1.iloc[:, 0]
-    results.claim(
-        "4.3.2: dropping the worst pairs first raises F1",
-        listing(first[["PC", "PC-lite"]]),
-        first["PC-lite"] > first["PC"],
-    )
+    gain = f1.loc["PC-lite"] - f1.loc["PC"]
+    results.claim("4.3.2: dropping the worst pairs first raises F1", f"gain in {listing(gain)}", (gain > 0).all())
     gain = f1.loc["PriorPC, weight 0.25"] - f1.loc["PriorPC, weight 0"]
     results.claim("4.3.2: a true prior at weight 0.25 raises it further", f"gain in {listing(gain)}", (gain > 0).all())
 
@@ -166,6 +163,8 @@ def against_regressions(results: Run, studies: list[Study]) -> None:
     for study in studies:
         prior = study.prior(share=0.5, edges_only=True)
         networks = {f"PriorPC, weight {weight}": study.priorpc(weight, prior) for weight in (1, 0.75)}
+        frequencies = networks["PriorPC, weight 1"].edges.assign(score=lambda edges: edges["frequency"])
+        networks["PriorPC, weight 1, by frequency"] = frequencies
         for name, network in (networks | {"The prior alone": prior.edges.iloc[:, :3]}).items():
             scores = score(network, study.gold)
             table.loc[name, study.name] = f"{scores.aupr:.3f} / {scores.auroc:.3f}"
@@ -185,7 +184,7 @@ def thresholds(results: Run, study: Study) -> None:
     prior = study.prior()
     runs = {
         # At the smallest thresholds the full graph stays nearly complete, so PC stops at order 3.
-        "PC": lambda cut: gb.infer(study.x, "opc", variant="original", threshold=cut, max_order=5 if cut >= 0.1 else 3),
+        "PC": lambda cut: study.infer("opc", variant="original", threshold=cut, max_order=5 if cut >= 0.1 else 3),
         "PC-lite": lambda cut: study.lite(threshold=cut),
         **{
             f"PriorPC, weight {weight}": lambda cut, weight=weight: study.priorpc(
@@ -202,29 +201,6 @@ def thresholds(results: Run, study: Study) -> None:
     results.claim("4.3.8: across thresholds, PC-lite and PriorPC beat PC", listing(areas), areas.idxmin() == "PC")
 
 
-def readings(results: Run, studies: list[Study]) -> None:
-    """PC-lite on the real sets, under each plausible reading of what the thesis did."""
-    options = {
-        "as on DREAM4": {},
-        "orders 1 to 2": {"max_order": 2},
-        "order 1 only": {"max_order": 1},
-        "0.1 as a p-value": {"alpha": 0.1},
-        "shrinkage": {"shrinkage": "auto"},
-    }
-    table: dict[str, dict[str, str]] = {}
-    for study, (reading, settings) in product(studies, options.items()):
-        column = table.setdefault(study.name, {"thesis": TABLE_4_1[study.name.partition(",")[0]][1]})
-        everywhere = study.lite(**settings)
-        column[reading] = counts(score(everywhere, study.gold))
-        column[f"{reading}; only regulators' pairs scored"] = counts(
-            score(everywhere, study.gold, regulators=study.regulators)
-        )
-        column[f"{reading}; only regulators' pairs as candidates"] = counts(
-            score(study.lite(regulators=study.regulators, **settings), study.gold)
-        )
-    results.table("4_readings", pd.DataFrame(table))
-
-
 def run(results: Run) -> None:
     if results.data:
         dream4, ecoli, subtilis = (panel_set(results.data, name) for name in ("dream4_steady", "ecoli", "bsubtilis"))
@@ -235,7 +211,6 @@ def run(results: Run) -> None:
             Study("E. coli", ecoli.x, ecoli.gold, 7000, ecoli.regulators),
             Study("B. subtilis", steady, subtilis.gold, 7000, subtilis.regulators),
         ]
-        readings(results, [*studies[1:], studies[2]._replace(name="B. subtilis, all samples", x=subtilis.x)])
         against_regressions(results, studies)
     else:
         sim = gb.simulate(100, 200, n_edges=170, model="structural", noise=2.0)

@@ -3,22 +3,22 @@
 import pandas as pd
 
 import grnbridge as gb
-from validation.thesis.common import Run, listing, score_all, sweep
+from validation.thesis.common import Run, infer, listing, score_all, sweep
 
 
 def methods(x: pd.DataFrame) -> dict[str, gb.Network]:
     """As in the thesis, the distance measures are not shrunk, and pdcor conditions on the joint distance."""
     return {
-        "cor": gb.infer(x, "relevance"),
-        "dcor": gb.infer(x, "relevance", measure="dcor"),
-        "pcor": gb.infer(x, "ggm"),
-        "pdcor": gb.infer(x, "relevance", measure="pdcor_joint"),
-        "mpdc": gb.infer(x, "mpdc", shrinkage=0),
+        "cor": infer(x, "relevance"),
+        "dcor": infer(x, "relevance", measure="dcor"),
+        "pcor": infer(x, "ggm"),
+        "pdcor": infer(x, "relevance", measure="pdcor_joint"),
+        "mpdc": infer(x, "mpdc", shrinkage=0),
     }
 
 
 def _pc_and_full(x: pd.DataFrame) -> dict[str, gb.Network]:
-    return {"mpdc": gb.infer(x, "mpdc", shrinkage=0), "PC-mpdc": gb.infer(x, "pc_mpdc")}
+    return {"mpdc": infer(x, "mpdc", shrinkage=0), "PC-mpdc": infer(x, "pc_mpdc")}
 
 
 def run(results: Run) -> None:

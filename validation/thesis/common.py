@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,8 @@ import grnbridge as gb
 from validation.datasets import markdown, panel_set
 
 Methods = Callable[[pd.DataFrame], dict[str, gb.Network]]
+# The thesis takes its values as given.
+infer = partial(gb.infer, transform="none")
 
 
 @dataclass
