@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import grnbridge as gb
-from validation.accuracy import distance, priors, ranking, raw
+from validation.accuracy import distance, priorpc, priors, ranking, raw
 from validation.datasets import markdown
 
 TABLES = {
@@ -19,6 +19,8 @@ TABLES = {
         priors.new_genes,
         priors.poor_priors,
         priors.knockout_prior,
+        priorpc.priorpc_alone,
+        priorpc.priorpc_half_false,
         distance.distance_measures,
     )
 }

@@ -36,7 +36,7 @@ Pairs = tuple[tuple[str, str], ...]
 
 
 def _as_pairs(given: object) -> Pairs:
-    edges = as_edge_table(getattr(given, "edges", given)).edges
+    edges = as_edge_table(getattr(given, "edges", given), column="none").edges
     return tuple(zip(edges["source"], edges["target"], strict=True))
 
 
