@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.runtime.rows import centred_basis
+
+JOINT = "\t"
+
+
+class Perturbations(NamedTuple):
+    genes: pd.Index
+    members: Any
+    """A sparse matrix, genes x samples, with 1 where that gene was perturbed."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,7 @@ class Design:
     series: np.ndarray | None = None
     """The number of each sample's time series, or -1."""
     perturbed: np.ndarray | None = None
-    """The name of the gene that was perturbed, or an empty one."""
+    """The name of the gene that was perturbed: empty for a control, and several joined by `JOINT`."""
     covariates: pd.DataFrame | None = None
     """Numeric columns are measurements, and the others name batches."""
 
@@ -38,6 +47,14 @@ class Design:
     def adjusted(self, rows: np.ndarray) -> np.ndarray:
         """Genes x samples, less what the covariates explain. Each gene keeps its mean."""
         return rows - (rows @ self.basis) @ self.basis.T if self.spent else rows
+
+    def perturbations(self) -> Perturbations:
+        from scipy.sparse import csr_array
+
+        labels = pd.Series([] if self.perturbed is None else self.perturbed, dtype=object)
+        hits = labels[labels != ""].str.split(JOINT).explode()
+        rows, genes = pd.factorize(hits, sort=True)
+        return Perturbations(genes, csr_array((np.ones(len(rows)), (rows, hits.index)), (len(genes), len(self.names))))
 
     def take(self, samples: np.ndarray) -> "Design":
         time, series, perturbed = (

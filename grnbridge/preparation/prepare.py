@@ -43,7 +43,7 @@ def _usable_samples(data: Dataset, survey: Survey, kind: Kind) -> tuple[np.ndarr
 def _without_rare_genes(data: Dataset) -> tuple[Dataset, list[str]]:
     rare = genes.rare(data.as_measured())
     if data.design.perturbed is not None:
-        rare &= ~data.genes.isin(data.design.perturbed)
+        rare &= ~data.genes.isin(data.design.perturbations().genes)
     if not rare.any():
         return data, []
     names = data.genes[rare]
