@@ -14,7 +14,7 @@ NEEDS = {"pc_network": "pcalg", "dag_study": "pcalg", "minet_comparison": "minet
 @pytest.fixture
 def run(tmp_path, monkeypatch, capfd):
     """Run a script beside simulated data; an R script under migrate. Returns its report and printed lines."""
-    from grnbridge.cli.networks import simulate
+    from grnbridge.cli.simulation import simulate
 
     monkeypatch.chdir(tmp_path)
     simulate(n_genes=15, n_samples=80, model="structural")
