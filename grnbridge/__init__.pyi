@@ -11,6 +11,7 @@ from .errors import DataWarning as DataWarning
 from .errors import InputError as InputError
 from .errors import MissingDependency as MissingDependency
 from .errors import NotEnoughMemory as NotEnoughMemory
+from .io.design import read_design as read_design
 from .io.edge_tables import read_regulators as read_regulators
 from .io.expression import read_expression as read_expression
 from .io.networks import read_network as read_network

@@ -1,6 +1,6 @@
 """What is known about the samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,6 +31,8 @@ class Design:
     """The name of the gene that was perturbed: empty for a control, and several joined by `JOINT`."""
     covariates: pd.DataFrame | None = None
     """Numeric columns are measurements, and the others name batches."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The user's names for time, series and perturbed."""
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -58,7 +60,27 @@ class Design:
 
     def take(self, samples: np.ndarray) -> "Design":
         time, series, perturbed = (
-            None if field is None else field[samples] for field in (self.time, self.series, self.perturbed)
+            None if each is None else each[samples] for each in (self.time, self.series, self.perturbed)
         )
         covariates = None if self.covariates is None else self.covariates.iloc[samples]
-        return Design(self.names[samples], time, series, perturbed, covariates)
+        return Design(self.names[samples], time, series, perturbed, covariates, self.columns)
+
+    def summary(self) -> dict[str, Any]:
+        """What the design holds, in plain values."""
+        found: dict[str, dict[str, Any]] = {}
+        if self.time is not None:
+            times = self.time[~np.isnan(self.time)]
+            found["time"] = {"samples": len(times), "times": len(np.unique(times))}
+        if self.series is not None:
+            found["series"] = {"series": len(np.unique(self.series[self.series >= 0]))}
+        if self.perturbed is not None:
+            controls = int((self.perturbed == "").sum())
+            genes = len(self.perturbations().genes)
+            found["perturbed"] = {"genes": genes, "samples": len(self.names) - controls, "controls": controls}
+        found = {role: {"column": self.columns.get(role, role), **counts} for role, counts in found.items()}
+        if self.covariates is not None:
+            found["covariates"] = {
+                str(name): "numeric" if column.dtype.kind == "f" else f"{column.nunique():,} batches"
+                for name, column in self.covariates.items()
+            }
+        return found

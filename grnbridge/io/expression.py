@@ -13,6 +13,7 @@ import pyarrow as pa
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import as_names, log, plain
 from grnbridge.errors import InputError, MissingDependency, check_choice, check_count, some
+from grnbridge.io.design import carry, time_column
 from grnbridge.io.table import Table, is_value, matches
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
@@ -165,10 +166,15 @@ def _from_table(
     if values is None or left_out:
         values = table.numbers(used, decimal, na_values, _TEXT_WAY_OUT)
     how = f"genes in {genes_in}: {evidence}"
-    if left_out:
+    times = [k for k in sorted(left_out) if genes_in == "columns" and plain(table.first[k]) == "time"][:1]
+    if left_out := left_out.difference(times):
         how += f"; left out as annotation: {some(table.first[k] for k in sorted(left_out))}"
     if genes_in == "columns":
-        return _without_totals(pd.DataFrame(values.T, index=labels, columns=names, copy=False), how)
+        frame = pd.DataFrame(values.T, index=labels, columns=names, copy=False)
+        if times:
+            carry(frame, time_column(table, times[0], frame.index))
+            how += f"; the samples' times: {table.first[times[0]]}"
+        return _without_totals(frame, how)
     genes = [f"G{k + 1}" for k in range(values.shape[1])] if labels is None else labels
     return _without_totals(pd.DataFrame(values, index=names, columns=genes, copy=False), how)
 
@@ -194,7 +200,14 @@ def _read_h5ad(path: FilePath) -> pd.DataFrame:
     if stored.X is None:
         raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
     if isinstance(stored.X, np.ndarray) or stored.n_obs * stored.n_vars <= DENSE_CELLS:
-        return stored.to_df()
+        frame = stored.to_df()
+    else:
+        frame = _sparse_frame(stored)
+    carry(frame, stored.obs)
+    return frame
+
+
+def _sparse_frame(stored: Any) -> pd.DataFrame:
     stored.X.sum_duplicates()
     frame = pd.DataFrame.sparse.from_spmatrix(stored.X)
     if frame.dtypes.iloc[0].fill_value != 0:
@@ -277,7 +290,8 @@ def read_expression(
     Returns
     -------
     DataFrame
-        Samples x genes. `attrs["read"]` says how the file was understood.
+        Samples x genes. `attrs["read"]` says how the file was understood. A `Time` column, or the `obs` of an .h5ad
+        file, travels in `attrs["design"]`, where `infer` finds it by sample name.
 
     Examples
     --------

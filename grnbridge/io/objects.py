@@ -11,8 +11,9 @@ import pandas as pd
 from grnbridge.choices import Duplicates, Missing
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
-from grnbridge.core.names import as_names, make_unique, match_names, name_order
+from grnbridge.core.names import as_names, log, make_unique, match_names, name_order
 from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.io.design_columns import DesignOptions, design_of
 
 
 class Labelled(NamedTuple):
@@ -38,6 +39,8 @@ def _numbers(frame: pd.DataFrame) -> Any:
 
 
 def unpack(x: Any) -> Labelled:
+    if isinstance(x, Labelled):
+        return x
     if isinstance(x, str | PathLike):
         raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
     genes = samples = None
@@ -60,6 +63,12 @@ def unpack(x: Any) -> Labelled:
     if genes is None or samples is None:
         genes, samples = [f"G{k + 1}" for k in range(values.shape[0])], pd.RangeIndex(values.shape[1])
     return Labelled(values, as_names(genes, "gene"), Design(samples))
+
+
+def with_design(x: Any, asked: DesignOptions, regulators: Iterable[str] | None = None) -> Labelled:
+    given = unpack(x)
+    listed = () if regulators is None else regulators
+    return given._replace(design=design_of(x, given.design.names, given.genes, listed, asked))
 
 
 def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
@@ -135,13 +144,15 @@ def check_expression(
     missing: Missing = "error",
     duplicates: Duplicates = "error",
     stand_ins: Iterable[str] = (),
+    perturbed_sources: bool = False,
     by_name: bool = True,
     device: str = "cpu",
 ) -> tuple[Dataset, pd.Index]:
     """The checked data, and all gene names in their input order.
 
     With `by_name` the genes are put in name order, so that nothing after can depend on column order.
-    `stand_ins` may be sources without being measured, if they are among the regulators.
+    `stand_ins` may be sources without being measured, if they are among the regulators; and with `perturbed_sources`,
+    so may the perturbed genes.
     """
     check_choice("missing", missing, get_args(Missing))
     check_choice("duplicates", duplicates, get_args(Duplicates))
@@ -162,9 +173,12 @@ def check_expression(
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
     if by_name:
         order = order[name_order(genes[order])]
-    n_regulators, stand_ins = len(order), tuple(stand_ins)
+    perturbed = design.perturbations().genes if perturbed_sources and design.perturbed is not None else pd.Index([])
+    n_regulators, stand_ins = len(order), tuple(dict.fromkeys([*stand_ins, *perturbed]))
     if regulators is not None:
         wanted = as_names(regulators, "regulators")
+        if len(unlisted := perturbed.difference(wanted)):
+            log.info(f"{len(unlisted):,} perturbed genes are no sources, as the regulators lack them: {some(unlisted)}")
         stand_ins = tuple(wanted.intersection(stand_ins))
         known = genes.append(pd.Index(stand_ins, dtype=genes.dtype).difference(genes))
         listed = match_names(wanted, known, design.names, "regulators")[order]

@@ -11,11 +11,12 @@ import pandas as pd
 from grnbridge.choices import Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, best, ranked
-from grnbridge.core.names import name_order
+from grnbridge.core.names import as_names, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import Beliefs, match_prior
-from grnbridge.errors import InputError, check_count, check_range
-from grnbridge.io.objects import check_expression
+from grnbridge.errors import InputError, check_count, check_range, some
+from grnbridge.io.design_columns import DesignOptions
+from grnbridge.io.objects import check_expression, with_design
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import listing, measures_help
 from grnbridge.methods import prior_support
@@ -54,6 +55,22 @@ def _for_the_record(value: Any) -> Any:
     return getattr(value, "__qualname__", None) or str(value).partition("\n")[0]
 
 
+def _design_used(data: Dataset, method: Method) -> dict[str, Any]:
+    """Log what the run takes from the design, and return it for the details."""
+    summary = data.design.summary()
+    for role, facts in summary.items():
+        log.info(f"Design, {role}: {', '.join(f'{name} {value}' for name, value in facts.items())}")
+    if not method.unmeasured_sources and summary.keys() & {"time", "perturbed"}:
+        log.info(f"Only the method {DEFAULT_METHOD} draws evidence from time and perturbations; this one does not")
+    elif "perturbed" in summary and len(
+        absent := data.names[data.n_genes :].intersection(data.design.perturbations().genes)
+    ):
+        log.info(
+            f"{len(absent):,} perturbed genes have no usable values, and are known by their effects: {some(absent)}"
+        )
+    return {"design": summary} if summary else {}
+
+
 def _resampled(
     fit: Fit, data: Dataset, method: Method, how: Resampling, n_runs: int, subsample: float | None, seed: int
 ) -> Edges:
@@ -70,6 +87,11 @@ def infer(
     *,
     regulators: Iterable[object] | None = None,
     top: int | None = None,
+    design: pd.DataFrame | None = None,
+    time: str | None = None,
+    series: str | None = None,
+    perturbed: str | None = None,
+    covariates: str | Iterable[str] | None = None,
     transform: Transform = "auto",
     bootstraps: int | None = None,
     subsample: float | None = None,
@@ -94,6 +116,15 @@ def infer(
         Only pairs that include a regulator are scored, and edges point away from the regulator.
     top : int, optional
         Keep this many edges. Most methods then never hold all pairs in memory.
+    design : DataFrame, optional
+        What is known about the samples, indexed by sample name; see `read_design`. Without it, an AnnData's `obs`
+        serves, or what `read_expression` found in the file.
+    time, series, perturbed : str, optional
+        The design's columns for each sample's time, its time series and its perturbed gene, if they are not called
+        so. A control's gene is empty or a word such as "control". Only the default method draws evidence from them.
+    covariates : list of str, optional
+        Columns of the design whose effects are removed from every gene. Text, categories, truth values and whole
+        numbers with up to 12 values name batches; other numbers are measurements.
     transform : {"auto", "none", "log", "depth"}
         How the values are prepared. "auto" recognises what they are, and "none" takes them as given.
     bootstraps : int, optional
@@ -146,11 +177,21 @@ def infer(
     record = settings | shared | {"missing": missing, "duplicates": duplicates}
     prior = settings.get("prior")
     stand_ins = prior.edges["source"].unique() if prior and entry.unmeasured_sources else ()
+    regulators = None if regulators is None else as_names(regulators, "regulators")
     data, genes = check_expression(
-        x, regulators=regulators, stand_ins=stand_ins, missing=missing, duplicates=duplicates, device=device
+        with_design(x, DesignOptions(design, time, series, perturbed, covariates), regulators),
+        regulators=regulators,
+        stand_ins=stand_ins,
+        perturbed_sources=entry.unmeasured_sources,
+        missing=missing,
+        duplicates=duplicates,
+        device=device,
     )
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         data, done = prepare(data, transform)
+        done |= _design_used(data, entry)
+        for role, facts in done.get("design", {}).items():
+            record[role] = list(facts) if role == "covariates" else facts["column"]
         if prior is not None:
             data = prior_support.with_informed_stand_ins(data, prior)
             settings["prior"] = match_prior(prior, data, data.design.names)
@@ -168,6 +209,7 @@ def infer(
             prior_support.report_weight(details)
         frame = _edge_frame(best(edges, top, data), data, settings.get("prior"), entry.ordered_pairs)
     genes = genes.union(data.names, sort=False)
+    files = (getattr(table, "attrs", {}).get("file") for table in (x, design))
     return Network(
         frame,
         genes=tuple(genes[name_order(genes)].tolist()),
@@ -178,5 +220,5 @@ def infer(
         version=__version__,
         separating_sets=details.pop("separating_sets", None),
         details=details,
-        inputs=tuple(filter(None, (getattr(x, "attrs", {}).get("file"), prior and prior.file))),
+        inputs=tuple(filter(None, (*files, prior and prior.file))),
     )

@@ -86,10 +86,11 @@ def trust(z: float) -> float:
 
 
 def with_informed_stand_ins(data: Dataset, prior: Prior) -> Dataset:
-    """A source without values is kept only if one of its known targets has some."""
+    """A source without values is kept only if it was perturbed, or one of its known targets has some."""
     known = prior.edges["source"][prior.edges["target"].isin(data.genes) & (prior.edges["belief"] > UNKNOWN)]
-    data = replace(data, stand_ins=tuple(set(data.stand_ins).intersection(known.unique())))
-    if len(unmeasured := data.names[data.n_genes :]):
+    informed = {*known.unique(), *data.design.perturbations().genes}
+    data = replace(data, stand_ins=tuple(informed.intersection(data.stand_ins)))
+    if len(unmeasured := data.names[data.n_genes :].intersection(known.unique())):
         log.info(
             f"{len(unmeasured):,} regulators have no usable values, and are known by their targets: {some(unmeasured)}"
         )
