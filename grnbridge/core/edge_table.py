@@ -156,7 +156,7 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
     if signs:
         edges["sign"] = _signs(columns, signs, edges)
     used = meanings.annotations | ({} if meanings.value is None else {meanings.value: meanings.value_means})
-    if used and columns.names[:5] != WRITTEN_COLUMNS:
+    if any(columns.names[k] != meaning for k, meaning in used.items()) and columns.names[:5] != WRITTEN_COLUMNS:
         log.info(f"{columns.origin}: " + ", ".join(f"{columns.names[k]!r} read as {used[k]}" for k in sorted(used)))
     return EdgeTable(edges, values, kind, curated=bool(grades or references))
 

@@ -9,6 +9,9 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.runtime.gpu import device_of, moved
 from grnbridge.runtime.tasks import interruptible
 
+# Columns whose names start with this mark the edges that one kind of evidence supports.
+EVIDENCE = "supported by "
+
 
 @dataclass
 class Edges:
@@ -76,3 +79,17 @@ def ranked(edges: Edges, data: Dataset) -> Edges:
         fits = int(group[-1] + 1) * len(data.names) ** 2 < 2**63
         order[tied] = order[tied[np.argsort(group * len(data.names) ** 2 + key) if fits else np.lexsort((key, group))]]
     return edges.take(order)
+
+
+def name_the_evidence(edges: Edges) -> None:
+    """Turn the marks of the kinds of evidence into the one column `evidence`, such as "expression+time"."""
+    marks = {
+        name.removeprefix(EVIDENCE): edges.columns.pop(name)
+        for name in list(edges.columns)
+        if name.startswith(EVIDENCE)
+    }
+    if marks:
+        marks |= {"prior": edges.columns["prior"] > 0.5} if "prior" in edges.columns else {}
+        names = ["+".join(kind for bit, kind in enumerate(marks) if code >> bit & 1) for code in range(2 ** len(marks))]
+        codes = sum(marked * (1 << bit) for bit, marked in enumerate(marks.values()))
+        edges.columns["evidence"] = np.array(["none", *names[1:]], object)[codes]

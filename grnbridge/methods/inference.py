@@ -10,7 +10,7 @@ import pandas as pd
 
 from grnbridge.choices import Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.edges import Edges, best, ranked
+from grnbridge.core.edges import Edges, best, name_the_evidence, ranked
 from grnbridge.core.names import as_names, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import Beliefs, match_prior
@@ -40,6 +40,7 @@ def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pair
     edges.columns = {"directed": directed, "sign": edges.columns.pop("sign"), **edges.columns}
     if prior:
         prior_support.mark_support(edges, prior, len(data.names), ordered_pairs)
+    name_the_evidence(edges)
     edges = ranked(edges, data)
     names = {"source": data.names.take(edges.source), "target": data.genes.take(edges.target)}
     return pd.DataFrame({**names, "score": edges.score, **edges.columns}, copy=False)

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import grnbridge as gb
-from validation.accuracy import distance, priorpc, priors, ranking, raw
+from validation.accuracy import designs, distance, priorpc, priors, ranking, raw
 from validation.datasets import markdown
 
 TABLES = {
@@ -21,6 +21,9 @@ TABLES = {
         priors.knockout_prior,
         priorpc.priorpc_alone,
         priorpc.priorpc_half_false,
+        designs.knockouts,
+        designs.time_series,
+        designs.batches,
         distance.distance_measures,
     )
 }

@@ -94,6 +94,18 @@ def include(tested: Associations, rows: np.ndarray, correlations: np.ndarray, si
     tested.has_sign[rows] |= signed
 
 
+def overrule(tested: Associations, rows: np.ndarray, z: np.ndarray, n_samples: int, group_sizes: np.ndarray) -> None:
+    """An experiment's z-scores, from `n_samples` samples, take the place of these sources' correlations."""
+    share = group_sizes / n_samples
+    skewness, none = np.abs(1 - 2 * share) / np.sqrt(np.maximum(share * (1 - share), 1e-9)), np.zeros(z.shape[1])
+    # Losing the source raises a repressed target, so it is the negative effects that meet a target's long upper tail.
+    steps = in_steps(z / n_samples**0.5, Traits(-skewness, 0 * share), Traits(tested.skewness, none), n_samples)
+    # The correlation that has the same p in as many samples as the other pairs have (Wallace's approximation).
+    unexplained = (1 - np.square(steps / _STEPS)) ** (max(n_samples - 2.5, 0) / max(tested.n_effective - 2.5, 0.5))
+    tested.steps[rows] = np.sign(steps) * np.maximum(np.sqrt(1 - unexplained) * (_STEPS - 1), 1)
+    tested.has_sign[rows] = True
+
+
 @kernel
 def _step_counts(steps: np.ndarray) -> np.ndarray:
     counts = np.zeros(_STEPS)

@@ -43,3 +43,8 @@ def weakness(mean_square: float, n_samples: int) -> float:
     It is near 1 if few genes are related, and near 0 if all move together, whatever the number of samples.
     """
     return 0.01 / (0.01 + max(mean_square - 1 / max(n_samples - 1, 1), 0))
+
+
+def among_the_best(evidence: np.ndarray) -> np.ndarray:
+    """The top 5% of the pairs."""
+    return evidence > np.quantile(evidence.ravel()[:: 1 + 2 * (evidence.size // 2**21)], 0.95)

@@ -6,22 +6,18 @@ from typing import Any
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.edges import Edges
+from grnbridge.core.edges import EVIDENCE, Edges
 from grnbridge.core.prior import UNKNOWN, Beliefs
-from grnbridge.methods.consensus import chance, learning
-from grnbridge.methods.consensus.matrices import by_rows, number_type, with_mean_1
+from grnbridge.methods.consensus import chance, designs, learning
+from grnbridge.methods.consensus.matrices import among_the_best, by_rows, number_type, with_mean_1
 from grnbridge.methods.consensus.steady import steady_evidence
 from grnbridge.methods.method import Fdr, Method, PriorOption, PriorWeight, Resampling, Settings
 from grnbridge.methods.selection import Leaders, require_edges
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import run, spans
 
-# The data support a pair that is among this share of the best, and whose association is unlikely to be chance.
-_SUPPORTED, _UNLIKELY = 0.05, 0.2
-
-
-def _among_the_best(evidence: np.ndarray) -> np.ndarray:
-    return evidence > np.quantile(evidence.ravel()[:: 1 + 2 * (evidence.size // 2**21)], 1 - _SUPPORTED)
+# The data support a pair only if the local false discovery rate of its association is below this.
+_UNLIKELY = 0.2
 
 
 def _scaled(strength: np.ndarray) -> np.ndarray:
@@ -40,10 +36,10 @@ def _taught(
     details = {"prior_weight": verdict.trust / 2, "prior_z": verdict.z}
     details |= {"learned_share": verdict.weight, "prior_unexplained": verdict.unexplained}
     if not verdict.trust:
-        return strength, _among_the_best(strength), details
+        return strength, among_the_best(strength), details
     if verdict.learned_trust:
         chance.include(tested, lesson.rows, lesson.activity, lesson.signed)
-    fitting = _among_the_best(blend := learning.fit(lesson, verdict, evidence))
+    fitting = among_the_best(blend := learning.fit(lesson, verdict, evidence))
     return learning.odds(lesson, verdict, blend, lift), fitting, details
 
 
@@ -77,13 +73,15 @@ def consensus(
     require_memory(np.dtype(number_type(data)).itemsize * held, "consensus", way_out)
     steady = steady_evidence(data)
     lesson = learning.study(data, prior, steady.correlations) if prior and prior_weight else None
-    tested, (strength, details) = steady.tested, steady.strengths()
+    strength, details = steady.strengths()
+    strength, tested, support, found = designs.join(data, strength, steady.tested)
+    details |= found
     fitting = None
     if lesson:
         strength, fitting, found = _taught(strength, lesson, tested, lift=prior_weight == "auto")
         details |= found
     elif prior:
-        fitting, details = _among_the_best(strength), details | {"prior_weight": 0.0, "prior_z": 0.0}
+        fitting, details = among_the_best(strength), details | {"prior_weight": 0.0, "prior_z": 0.0}
     scores = _scaled(strength)
     if prior and prior_weight != "auto":
         _weigh_by_hand(scores, data, prior, prior_weight)
@@ -100,6 +98,7 @@ def consensus(
     if fitting is not None:
         edges.columns["clear_sign"] = rates[np.abs(steps)] < _UNLIKELY
         edges.columns["in_data"] = fitting[rows, edges.target] & edges.columns["clear_sign"]
+    edges.columns |= {f"{EVIDENCE}{kind}": pairs[rows, edges.target] for kind, pairs in support.items()}
     edges.details = details | {"n_significant": cuts.passing(0.05)}
     return edges if fdr is None else edges.take(q_values <= fdr)
 
