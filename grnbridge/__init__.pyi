@@ -22,6 +22,7 @@ from .measures.association import association as association
 from .measures.independence import independence_test as independence_test
 from .measures.pair import dependence as dependence
 from .methods.aggregation import aggregate as aggregate
+from .methods.groups import infer_groups as infer_groups
 from .methods.inference import infer as infer
 from .plots.figures import plot_edge as plot_edge
 from .plots.figures import plot_matrix as plot_matrix

@@ -11,12 +11,28 @@ from typer import Argument, Option
 import grnbridge as gb
 from grnbridge import choices
 from grnbridge.cli import options as shared
-from grnbridge.cli.options import parsed, reading, running, tuning
+from grnbridge.cli.options import designing, parsed, reading, running, tuning
 from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output
 
 log = logging.getLogger("grnbridge")
 _PASSED_ON = ("method", "transform", "bootstraps", "subsample", "top", "seed", "missing", "duplicates", "device")
+_COLUMNS = ("time", "series", "perturbed", "covariates")
+
+
+def _write(network: "gb.Network", output: Path, format: choices.FileFormat | None) -> None:
+    network.write(output, format)
+    shown = {
+        name: network.details[name] for name in ("transform", "shrinkage", "prior_weight") if name in network.details
+    }
+    estimates = "".join(
+        f", {name} {value if isinstance(value, str) else round(value, 3)}" for name, value in shown.items()
+    )
+    log.info(f"Wrote {len(network):,} edges to {output} ({network.method}{estimates})")
+    if (passing := network.details.get("n_significant")) == 0:
+        log.warning("No edge passes a 5% false discovery rate: the data show no more than noise would.")
+    elif passing:
+        log.info(f"The best {passing:,} edges pass a 5% false discovery rate, for chance links but not indirect ones.")
 
 
 def infer(
@@ -32,6 +48,16 @@ def infer(
     top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
     seed: shared.Seed = 0,
     format: Annotated[choices.FileFormat | None, Option(help="In place of the suffix.")] = None,
+    design: Annotated[Path | None, designing("A table with a row for each sample; an .h5ad file has its own.")] = None,
+    time: Annotated[str | None, designing("The column of times, if it is not called time.")] = None,
+    series: Annotated[str | None, designing("The column that names each time series, if not series.")] = None,
+    perturbed: Annotated[str | None, designing("The column of perturbed genes, if not perturbed.")] = None,
+    covariates: Annotated[
+        list[str] | None, designing("A column, such as the batch, whose effect is removed; repeatable.", "--covariate")
+    ] = None,
+    group_by: Annotated[
+        str | None, designing("One network for each value of this column, in files such as network_VALUE.tsv.")
+    ] = None,
     transform: Annotated[
         choices.Transform, tuning("auto (the default) recognises the values; none takes them as given.")
     ] = "auto",
@@ -64,16 +90,20 @@ def infer(
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
+    from grnbridge.cli.groups import group_files
     from grnbridge.io.network_files import choose_format
+    from grnbridge.methods.groups import group_members
 
     choose_format(output, format)
-    check_output(output, [file, regulators, *(prior or ())])
-    chosen = {name: given[name] for name in _PASSED_ON if given[name] is not None}
+    inputs = [file, regulators, design, *(prior or ())]
+    check_output(output, inputs)
+    chosen = {name: given[name] for name in (*_PASSED_ON, *_COLUMNS) if given[name] is not None}
     chosen |= {name: parsed(str(text)) for name, text in declared.items() if text is not None}
     chosen |= shared.named_values(option)
-    if taken := {"x", "regulators", "prior"}.intersection(chosen):
+    if taken := {"x", "regulators", "prior", "design"}.intersection(chosen):
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
     names = gb.read_regulators(regulators) if regulators else None
+    table = gb.read_design(design) if design else None
     if prior or reliability:
         files = prior or []
         kinds: list[Any] = [*(prior_kind or ())] or [None]
@@ -84,20 +114,15 @@ def infer(
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
     with gb.execution(threads, progress, scheduler, checkpoint):
-        network = gb.infer(x, regulators=names, **chosen)
-        network.details["read"] = x.attrs["read"]
-        network.write(output, format)
-    shown = {
-        name: network.details[name] for name in ("transform", "shrinkage", "prior_weight") if name in network.details
-    }
-    estimates = "".join(
-        f", {name} {value if isinstance(value, str) else round(value, 3)}" for name, value in shown.items()
-    )
-    log.info(f"Wrote {len(network):,} edges to {output} ({network.method}{estimates})")
-    if (passing := network.details.get("n_significant")) == 0:
-        log.warning("No edge passes a 5% false discovery rate: the data show no more than noise would.")
-    elif passing:
-        log.info(f"The best {passing:,} edges pass a 5% false discovery rate, for chance links but not indirect ones.")
+        if group_by is None:
+            networks = {output: gb.infer(x, regulators=names, design=table, **chosen)}
+        else:
+            paths = group_files(output, group_members(x, x.index, group_by, table), inputs)
+            by_group = gb.infer_groups(x, group_by, regulators=names, design=table, **chosen)
+            networks = {paths[group]: network for group, network in by_group.items()}
+        for path, network in networks.items():
+            network.details["read"] = x.attrs["read"]
+            _write(network, path, format)
 
 
 def evaluate(

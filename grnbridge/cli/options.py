@@ -19,6 +19,10 @@ def tuning(help: str, *names: str) -> Any:
     return Option(*names, help=help, rich_help_panel="Method", show_default=False)
 
 
+def designing(help: str, *names: str) -> Any:
+    return Option(*names, help=help, rich_help_panel="Design", show_default=False)
+
+
 def running(help: str, *names: str) -> Any:
     return Option(*names, help=help, rich_help_panel="Running", show_default=False)
 

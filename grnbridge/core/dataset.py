@@ -1,8 +1,9 @@
 """Expression values with their genes and the design of their samples."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,25 @@ def _transposed(by_sample: np.ndarray, genes: np.ndarray) -> np.ndarray:
 def _logged(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
     scaled = values * factors
     return np.log1p(np.maximum(scaled, 0, out=scaled), out=scaled)
+
+
+def _tied_at_floor(rows: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(rows == rows.min(axis=1, keepdims=True), axis=1) > 1
+
+
+def _adjusted_with_ties(design: Design, rows: np.ndarray) -> np.ndarray:
+    """A gene with ties keeps its own values, and deals them out anew in the order of its adjusted normal scores."""
+    from scipy.special import ndtri
+
+    result, n = design.adjusted(rows), rows.shape[1]
+    tied = np.flatnonzero(_tied_at_floor(rows) & (np.ptp(result, axis=1) > 0))
+    scores, ladder = np.empty((len(tied), n)), ndtri((np.arange(n) + 0.5) / n)
+    for row, scored in zip(rows[tied], scores, strict=True):
+        # Seeded by the gene's own values, so that no two genes break their ties alike, and blocks do not matter.
+        shuffled = np.random.default_rng(zlib.crc32(np.packbits(row > row.min()).tobytes())).permutation(n)
+        scored[shuffled[np.argsort(row[shuffled], kind="stable")]] = ladder
+    result[tied[:, None], np.argsort(design.adjusted(scores), axis=1)] = np.sort(rows[tied], axis=1)
+    return result
 
 
 @dataclass(frozen=True)
@@ -118,10 +138,11 @@ class Dataset:
             if self.log_factors is not None:
                 rows = _logged(rows, self.log_factors)
         rows = np.require(rows, float, ["C", "W"])
-        if self.steps and self.design.spent:
+        if self.design.spent and any(step is not standardise for step in self.steps):
             # Adjusting would part a gene's tied zeros by batch, and ranks would then follow the batches.
-            tied = np.count_nonzero(rows == rows.min(axis=1, keepdims=True), axis=1) > 1
-            rows = np.where(tied[:, None], rows, self.design.adjusted(rows))
+            rows = np.where(_tied_at_floor(rows)[:, None], rows, self.design.adjusted(rows))
+        elif self.steps:
+            rows = self.design.adjusted(rows)
         for step in self.steps:
             rows = step(rows)
         return self.design.adjusted(rows)
@@ -147,6 +168,12 @@ class Dataset:
         curves = [depth**power for depth in standardise(np.array(depths)) for power in (1, 2, 3)]
         covariates = pd.DataFrame(np.column_stack([self.design.basis, *curves]))
         return replace(self, design=replace(self.design, covariates=covariates))
+
+    def with_ties(self) -> "Dataset":
+        """For measures that are not linear. Adjusted, a gene's zeros would line up by batch, and so link all genes."""
+        if self.steps or not self.design.spent:
+            return self
+        return self.as_measured().mapped(partial(_adjusted_with_ties, self.design))
 
     def mapped(self, step: Callable[[np.ndarray], np.ndarray]) -> "Dataset":
         return replace(self, steps=(*self.steps, step))

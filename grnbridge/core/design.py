@@ -10,6 +10,8 @@ import pandas as pd
 from grnbridge.runtime.rows import centred_basis
 
 JOINT = "\t"
+# A gene with less than this share of its spread left holds only rounding errors, if it was stored in 32 bits.
+_ROUNDING = 1e-6
 
 
 class Perturbations(NamedTuple):
@@ -48,7 +50,28 @@ class Design:
 
     def adjusted(self, rows: np.ndarray) -> np.ndarray:
         """Genes x samples, less what the covariates explain. Each gene keeps its mean."""
-        return rows - (rows @ self.basis) @ self.basis.T if self.spent else rows
+        if not self.spent:
+            return rows
+        mean = rows.mean(axis=1, keepdims=True, dtype=float)
+        rest = rows - mean
+        before = np.ptp(rest, axis=1)
+        rest -= (rest @ self.basis) @ self.basis.T
+        rest[np.ptp(rest, axis=1) <= _ROUNDING * before] = 0
+        rest += mean
+        return rest
+
+    def batch_codes(self) -> list[np.ndarray]:
+        """For each covariate that names batches, the number of each sample's."""
+        columns = () if self.covariates is None else self.covariates.select_dtypes(exclude="number").items()
+        return [pd.factorize(column, sort=True)[0] for _, column in columns]
+
+    @cached_property
+    def batches(self) -> np.ndarray:
+        """One number for the samples that share all their batches."""
+        joint = np.zeros(len(self.names), int)
+        for codes in self.batch_codes():
+            joint = np.unique(joint * len(joint) + codes, return_inverse=True)[1]
+        return joint
 
     def perturbations(self) -> Perturbations:
         from scipy.sparse import csr_array

@@ -176,7 +176,9 @@ def rows_for(table: Any, samples: pd.Index) -> pd.DataFrame:
         return table
     names = as_names(samples, "sample")
     columns: Iterable[Any] = (column for name, column in table.items() if _SAMPLE_COLUMN.fullmatch(plain(str(name))))
-    labels = [as_names(each.astype(object).fillna(""), "sample") for each in (table.index.to_series(), *columns)]
+    labels = [
+        as_names(np.where(pd.isna(each), "", each.to_numpy(object)), "sample") for each in (table.index, *columns)
+    ]
     best = max(labels, key=lambda each: names.isin(each).sum())
     if len(absent := names[~names.isin(best)]):
         if samples.equals(pd.RangeIndex(len(table))):

@@ -78,7 +78,7 @@ def _times(column: pd.Series) -> np.ndarray:
 
 def _series(column: pd.Series) -> np.ndarray:
     labels = labels_of(column)
-    return pd.factorize(np.where(labels == "", None, labels), sort=True)[0]
+    return pd.factorize(np.where(labels == "", np.nan, labels), sort=True)[0]
 
 
 def _no_gene(column: pd.Series, names: list[str], genes: pd.Index) -> InputError:

@@ -22,6 +22,9 @@ class Labelled(NamedTuple):
     genes: pd.Index
     design: Design
 
+    def take(self, samples: np.ndarray) -> "Labelled":
+        return Labelled(self.values[:, samples], self.genes, self.design.take(samples))
+
 
 def _numbers(frame: pd.DataFrame) -> Any:
     if frame.shape[1] and all(isinstance(t, pd.SparseDtype) and t.fill_value == 0 for t in frame.dtypes.array):
@@ -92,8 +95,7 @@ def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
         warnings.warn(
             f"Left out samples with missing values: {some(samples[k] for k in np.unique(columns))}.", DataWarning, 4
         )
-        kept = np.setdiff1d(np.arange(len(samples)), columns)
-        return Labelled(values[:, kept], genes, given.design.take(kept))
+        return given.take(np.setdiff1d(np.arange(len(samples)), columns))
     if rule == "drop_genes":
         warnings.warn(f"Left out genes with missing values: {some(genes[np.unique(rows)])}.", DataWarning, 4)
         kept = np.setdiff1d(np.arange(len(genes)), rows)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.dataset import MIN_SAMPLES, Dataset
+from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, oriented
-from grnbridge.errors import InputError
+from grnbridge.methods.draws import draws
 from grnbridge.runtime.portable import gather
 
 Fit = Callable[[Dataset], Edges]
@@ -87,12 +87,6 @@ def resampled_fits(
     fit: Fit, data: Dataset, n_runs: int, subsample: float | None, seed: int, serial: bool
 ) -> Iterable[Edges]:
     """Draw with replacement, or without it if a `subsample` share is given."""
-    n = size = data.n_samples
-    if subsample is not None:
-        size = round(subsample * n)
-        if size < MIN_SAMPLES:
-            raise InputError(f"subsample={subsample} leaves {size} of {n} samples; at least {MIN_SAMPLES} are needed.")
-    random = np.random.default_rng(seed)
-    draws = [np.sort(random.choice(n, size, replace=subsample is None)) for _ in range(n_runs)]
-    fits = gather([partial(_fit_resampled, fit, data, samples) for samples in draws], "Resampling", quick=serial)
+    tasks = [partial(_fit_resampled, fit, data, samples) for samples in draws(data.design, n_runs, subsample, seed)]
+    fits = gather(tasks, "Resampling", quick=serial)
     return map(_unpacked, fits)

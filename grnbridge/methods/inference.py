@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,19 +16,33 @@ from grnbridge.core.network import Network
 from grnbridge.core.prior import Beliefs, match_prior
 from grnbridge.errors import InputError, check_count, check_range, some
 from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import check_expression, with_design
+from grnbridge.io.objects import Labelled, check_expression, with_design
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import listing, measures_help
 from grnbridge.methods import prior_support
 from grnbridge.methods.bagging import Fit, pool, resampled_fits
 from grnbridge.methods.method import Method, Resampling
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName, find_method, methods_help
+from grnbridge.preparation.covariates import check_perturbations
 from grnbridge.preparation.prepare import prepare
+from grnbridge.preparation.values import Kind
 from grnbridge.runtime import gpu
 from grnbridge.runtime.tasks import current, execution
 from grnbridge.version import __version__
 
 _DISTANCE_SUBSAMPLE = 0.8
+
+
+class Group(NamedTuple):
+    """The samples of one network, with what is known from the whole of the data."""
+
+    labelled: Labelled
+    kind: Kind | None
+    files: tuple[str, ...]
+
+
+def input_files(*tables: Any) -> tuple[str, ...]:
+    return tuple(filter(None, (getattr(table, "attrs", {}).get("file") for table in tables)))
 
 
 def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pairs: bool) -> pd.DataFrame:
@@ -179,8 +193,10 @@ def infer(
     prior = settings.get("prior")
     stand_ins = prior.edges["source"].unique() if prior and entry.unmeasured_sources else ()
     regulators = None if regulators is None else as_names(regulators, "regulators")
+    asked = DesignOptions(design, time, series, perturbed, covariates)
+    group = x if isinstance(x, Group) else Group(with_design(x, asked, regulators), None, input_files(x, design))
     data, genes = check_expression(
-        with_design(x, DesignOptions(design, time, series, perturbed, covariates), regulators),
+        group.labelled,
         regulators=regulators,
         stand_ins=stand_ins,
         perturbed_sources=entry.unmeasured_sources,
@@ -189,7 +205,9 @@ def infer(
         device=device,
     )
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        data, done = prepare(data, transform)
+        data, done = prepare(data, transform, group.kind)
+        if entry.unmeasured_sources:
+            check_perturbations(data.design)
         done |= _design_used(data, entry)
         for role, facts in done.get("design", {}).items():
             record[role] = list(facts) if role == "covariates" else facts["column"]
@@ -210,7 +228,6 @@ def infer(
             prior_support.report_weight(details)
         frame = _edge_frame(best(edges, top, data), data, settings.get("prior"), entry.ordered_pairs)
     genes = genes.union(data.names, sort=False)
-    files = (getattr(table, "attrs", {}).get("file") for table in (x, design))
     return Network(
         frame,
         genes=tuple(genes[name_order(genes)].tolist()),
@@ -221,5 +238,5 @@ def infer(
         version=__version__,
         separating_sets=details.pop("separating_sets", None),
         details=details,
-        inputs=tuple(filter(None, (*files, prior and prior.file))),
+        inputs=tuple(filter(None, (*group.files, prior and prior.file))),
     )

@@ -10,8 +10,9 @@ from grnbridge.choices import Transform
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.names import log
 from grnbridge.errors import DataWarning, InputError, check_choice, some
-from grnbridge.io.objects import check_expression
-from grnbridge.preparation import genes, samples
+from grnbridge.io.design_columns import DesignOptions
+from grnbridge.io.objects import Labelled, check_expression, with_design
+from grnbridge.preparation import covariates, genes, samples
 from grnbridge.preparation.values import Kind, Survey, log_factors, recognise
 
 _DONE = {"none": "taken as they are", "log": "put on a log scale", "depth": "freed of depth and put on a log scale"}
@@ -56,16 +57,13 @@ def _without_rare_genes(data: Dataset) -> tuple[Dataset, list[str]]:
     return data.with_genes(np.flatnonzero(~rare)), sorted(names)
 
 
-def prepare(data: Dataset, transform: Transform) -> Prepared:
-    check_choice("transform", transform, get_args(Transform))
-    if transform == "none":
-        return Prepared(data, {"transform": transform})
-    survey = Survey.of(data.as_measured())
-    kind = recognise(survey)
+def _transformed(data: Dataset, transform: Transform, known: Kind | None) -> Prepared:
+    survey = Survey.of(data)
+    kind = known or recognise(survey)
     kept, details = _usable_samples(data, survey, kind)
     if len(kept) < data.n_samples:
         data, survey = data.resampled(kept), survey.take(kept)
-        kind = recognise(survey)
+        kind = known or recognise(survey)
     if transform == "auto":
         transform = "depth" if kind.sized else "log" if kind.linear else "none"
     if kind.unit:
@@ -77,7 +75,7 @@ def prepare(data: Dataset, transform: Transform) -> Prepared:
             data = replace(
                 data, values=(values := data.as_measured().block(slice(None))) - values.min(axis=1, keepdims=True)
             )
-            survey = Survey.of(data.as_measured())
+            survey = Survey.of(data)
         data = replace(data, log_factors=log_factors(survey, kind, transform == "depth"))
     log.info(f"The values look like {kind.name}, and are {_DONE[transform]}")
     return Prepared(
@@ -85,11 +83,29 @@ def prepare(data: Dataset, transform: Transform) -> Prepared:
     )
 
 
+def prepare(data: Dataset, transform: Transform, known: Kind | None = None) -> Prepared:
+    """`known` is the kind of the values, if it was recognised on more samples than these."""
+    check_choice("transform", transform, get_args(Transform))
+    covariates.check_freedom(data.design)
+    data, details = (data, {"transform": transform}) if transform == "none" else _transformed(data, transform, known)
+    # Spoilt samples may have gone.
+    covariates.check_freedom(data.design)
+    return Prepared(covariates.without_explained_genes(data), details)
+
+
+def kind_of(given: Labelled, **checks: Any) -> Kind:
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        survey = Survey.of(check_expression(given, **checks)[0])
+    return recognise(survey.take(np.flatnonzero(~samples.spoilt(survey, recognise(survey)))))
+
+
 def prepared_genes(x: Any, names: list[str], transform: Transform = "auto", **checks: Any) -> np.ndarray:
     """A few genes' prepared values, one row each. What `infer` has warned of is not repeated."""
     with warnings.catch_warnings(action="ignore", category=DataWarning):
+        x = with_design(x, DesignOptions.taken_from(checks), checks.get("regulators"))
         data, _ = check_expression(x, **dict[str, Any](missing="mean", duplicates="rename") | checks)
         data, _ = prepare(data, transform)
     if absent := [name for name in names if name not in data.genes]:
-        raise InputError(f"{some(absent)}: not in the data, constant, or detected too rarely (see transform).")
+        causes = "constant, explained by the covariates, or detected too rarely (see transform)"
+        raise InputError(f"{some(absent)}: not in the data, {causes}.")
     return data.block(data.genes.get_indexer(names))

@@ -40,7 +40,11 @@ def spoilt(survey: Survey, kind: Kind) -> np.ndarray:
     usual = np.median(survey.detected)
     empty = (survey.detected <= _EMPTY_SHARE * usual) & (survey.detected.max() >= _LEAST_GENES / 2)
     found = empty.copy()
-    found[~empty] = _on_another_scale(survey.take(np.flatnonzero(~empty)), kind)
+    filled = np.flatnonzero(~empty)
+    survey = survey.take(filled)
+    # A named batch may well be on a scale of its own. It takes three samples to tell which one is odd.
+    for batch in survey.batches(3):
+        found[filled[batch]] = _on_another_scale(survey.take(batch), kind)
     return found
 
 

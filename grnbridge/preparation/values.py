@@ -11,6 +11,8 @@ from grnbridge.runtime.rows import standardise
 _LARGEST_LOG = 25
 # With fewer genes, what they share is as likely biology as depth.
 _GENES_FOR_DEPTH = 10
+# Centring fewer samples would take their skew away.
+_SAMPLES_FOR_SKEW = 5
 
 
 class Survey(NamedTuple):
@@ -19,14 +21,20 @@ class Survey(NamedTuple):
     probe: np.ndarray
     totals: np.ndarray
     detected: np.ndarray
+    batch: np.ndarray
 
     @classmethod
     def of(cls, data: Dataset) -> "Survey":
         totals, detected = (np.ravel(part.sum(axis=0, dtype=float)) for part in (data.values, data.values != 0))
-        return cls(data.probe(), totals, detected)
+        return cls(data.as_measured().probe(), totals, detected, data.design.batches)
 
     def take(self, samples: np.ndarray) -> "Survey":
-        return Survey(self.probe[:, samples], self.totals[samples], self.detected[samples])
+        return Survey(self.probe[:, samples], self.totals[samples], self.detected[samples], self.batch[samples])
+
+    def batches(self, least: int) -> list[np.ndarray]:
+        """The samples of each batch. Those of batches with fewer than `least` count as one."""
+        pooled = np.where(np.bincount(self.batch)[self.batch] < least, -1, self.batch)
+        return [np.flatnonzero(pooled == batch) for batch in np.unique(pooled)]
 
 
 class Kind(NamedTuple):
@@ -47,6 +55,14 @@ def _most(of_samples: np.ndarray) -> bool:
 def _skewness(rows: np.ndarray) -> float:
     unit = standardise(np.ascontiguousarray(rows))
     return float(np.median((unit * unit * unit).sum(axis=1))) * rows.shape[1] ** 0.5
+
+
+def _within_batches(survey: Survey) -> np.ndarray:
+    """A shift in a small batch would look like a long tail."""
+    if not survey.batch.any():
+        return survey.probe
+    parts = (survey.probe[:, samples] for samples in survey.batches(_SAMPLES_FOR_SKEW))
+    return np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts])
 
 
 def _least_amount(probe: np.ndarray) -> float:
@@ -70,7 +86,7 @@ def recognise(survey: Survey) -> Kind:
         return Kind("TPM or CPM", True, True, unit)
     if is_large and _skewness(probe.T) > 1.5:
         return Kind("estimated or normalised counts" if unit else "intensities", True, True, unit)
-    if not unit and _skewness(probe) > 1:
+    if not unit and _skewness(_within_batches(survey)) > 1:
         return Kind("skewed positive values", True)
     return Kind("logs or similar")
 
