@@ -295,7 +295,7 @@ def cosine_tile(left: Distances, right: Distances, diagonal: bool, *, unbiased: 
 
 
 def distance_tiles(data: Dataset, *, unbiased: bool, root: bool = False) -> Tiles:
-    genes = prepared(data, partial(describe, unbiased=unbiased))
+    genes = prepared(data.with_ties(), partial(describe, unbiased=unbiased))
     fill = partial(cosine_tile, unbiased=unbiased, root=root)
     n = data.n_samples
     device = data.device if n <= MOST_GPU_SAMPLES else "cpu"

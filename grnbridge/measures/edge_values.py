@@ -81,7 +81,9 @@ def _looked_up(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndar
 
 
 def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    if data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes:
+    # Adjusted for covariates, sparse genes have no zeros left to leave out.
+    too_large = data.stays_sparse and data.design.spent and len(source)
+    if too_large or (data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes):
         return _looked_up(data, source, target)
     rows, parts = unit_rows(data), spans(0, len(source), 2**23 // data.n_samples)
     tasks = (partial(row_products, rows, source[part], target[part]) for part in parts)

@@ -209,7 +209,9 @@ def hhg(
     ] = "sum_chisq",
 ) -> Tiles:
     fill = partial(_tile, statistic=statistic)
-    return Tiles(data.n_genes, prepared(data, sort_genes), fill, 5e-9 * data.n_samples**2, largest_tile(data))
+    return Tiles(
+        data.n_genes, prepared(data.with_ties(), sort_genes), fill, 5e-9 * data.n_samples**2, largest_tile(data)
+    )
 
 
 def rank_distances(distances: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:

@@ -126,7 +126,11 @@ def binned_tiles(data: Dataset, label: Callable[[np.ndarray], np.ndarray], bins:
 
     fill = partial(_binned_tile, terms=terms, unit=unit, bins=bins)
     return Tiles(
-        data.n_genes, prepared(data, prepare), fill, 7e-10 * (data.n_samples + bins * bins), largest_tile(data)
+        data.n_genes,
+        prepared(data.with_ties(), prepare),
+        fill,
+        7e-10 * (data.n_samples + bins * bins),
+        largest_tile(data),
     )
 
 

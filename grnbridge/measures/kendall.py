@@ -68,7 +68,9 @@ def _tau_tile(left: Ranks, right: Ranks, diagonal: bool) -> np.ndarray:
 
 
 def kendall(data: Dataset) -> Tiles:
-    return Tiles(data.n_genes, prepared(data, dense_ranks), _tau_tile, 7e-9 * data.n_samples, largest_tile(data))
+    return Tiles(
+        data.n_genes, prepared(data.with_ties(), dense_ranks), _tau_tile, 7e-9 * data.n_samples, largest_tile(data)
+    )
 
 
 KENDALL = Measure(kendall, help="Kendall's tau-b, the balance of concordant and discordant samples.", signed=True)

@@ -202,7 +202,7 @@ def _chosen(left: Ranks, right: Ranks, diagonal: bool, grid: Grid, terms: np.nda
 def grid_tiles(data: Dataset, grid: Grid, index: int | slice) -> Tiles:
     fill = partial(_chosen, grid=grid, terms=c_log_c(data.n_samples), index=index)
     cost = 2e-9 * grid.clumps**2 * grid.bound**2 + 1e-8 * grid.bound * data.n_samples
-    return Tiles(data.n_genes, prepared(data, dense_ranks), fill, cost, largest_tile(data))
+    return Tiles(data.n_genes, prepared(data.with_ties(), dense_ranks), fill, cost, largest_tile(data))
 
 
 def mic(
