@@ -75,7 +75,7 @@ def _design_used(data: Dataset, method: Method) -> dict[str, Any]:
     summary = data.design.summary()
     for role, facts in summary.items():
         log.info(f"Design, {role}: {', '.join(f'{name} {value}' for name, value in facts.items())}")
-    if not method.unmeasured_sources and summary.keys() & {"time", "perturbed"}:
+    if not method.uses_design and summary.keys() & {"time", "perturbed"}:
         log.info(f"Only the method {DEFAULT_METHOD} draws evidence from time and perturbations; this one does not")
     elif "perturbed" in summary and len(
         absent := data.names[data.n_genes :].intersection(data.design.perturbations().genes)
@@ -199,14 +199,14 @@ def infer(
         group.labelled,
         regulators=regulators,
         stand_ins=stand_ins,
-        perturbed_sources=entry.unmeasured_sources,
+        perturbed_sources=entry.uses_design,
         missing=missing,
         duplicates=duplicates,
         device=device,
     )
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         data, done = prepare(data, transform, group.kind)
-        if entry.unmeasured_sources:
+        if entry.uses_design:
             check_perturbations(data.design)
         done |= _design_used(data, entry)
         for role, facts in done.get("design", {}).items():

@@ -53,6 +53,8 @@ class Method:
     """The automatic weight of a prior that the data clearly bear out; None if the method judges a prior itself."""
     unmeasured_sources: bool = False
     """Its edges can start at a gene that has no usable values."""
+    uses_design: bool = False
+    """It learns from times and perturbations."""
 
     def options(self, measure: object = None) -> dict[str, Option]:
         """Those of `fit`, and of its measure if it has one."""

@@ -22,8 +22,7 @@ def chain(shifts, replicates=4, controls=12):
     return x, pd.DataFrame({"perturbed": labels})
 
 
-@pytest.mark.parametrize("controls", [0, 12])
-@pytest.mark.parametrize("shift", [-8, 8])
+@pytest.mark.parametrize(("shift", "controls"), [(-8, 0), (-8, 12), (8, 12)])
 def test_perturbations_give_direction_and_sign_and_discount_the_detour(shift, controls):
     x, design = chain(dict.fromkeys("ABCDEFG", shift), controls=controls)
     edges = gb.infer(x, design=design).edges

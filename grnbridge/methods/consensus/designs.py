@@ -54,7 +54,11 @@ def join(data: Dataset, strength: np.ndarray, tested: chance.Associations) -> Jo
         return Joined(strength, tested, support, details)
     # Effects that hardly stand out from noise, whose kurtosis is 3, leave more to the other evidence.
     noisiness = max(_CLEAR_KURTOSIS / max(_kurtosis(effects.z), 3), 1) if effects else 1.0
-    strength = (with_mean_1(strength) + 1) ** (tuning.steady * noisiness)
+    with_mean_1(strength)
+    if effects:
+        # The experiment shows which of its genes are hubs, so expression has only half its say in that.
+        strength[effects.rows] /= np.sqrt(np.maximum(strength[effects.rows].mean(axis=1, keepdims=True), 1e-20))
+    strength = (strength + 1) ** (tuning.steady * noisiness)
     if lags and lags.z is not None:
         strength[:size] *= (_time_strengths(lags.z, tuning.hubs) + 1) ** (tuning.time * lags.weight * noisiness**0.5)
         support["time"] = np.zeros(strength.shape, bool)
@@ -65,7 +69,11 @@ def join(data: Dataset, strength: np.ndarray, tested: chance.Associations) -> Jo
         return Joined(np.square(strength), tested, support, details)
     squares = np.square(effects.z)
     # For a gene that was not perturbed, each square would be 1 on average.
-    strength[effects.rows] *= (squares + 1) / 2 * squares.mean(axis=1, keepdims=True) ** tuning.hubs
+    # In noise it nears the Bayes factor of a normal test: flat where z is small, and steep beyond.
+    slack = 1 + 4 * (noisiness - 1)
+    strength[effects.rows] *= ((squares + slack) / (1 + slack)) ** noisiness * squares.mean(
+        axis=1, keepdims=True
+    ) ** tuning.hubs
     support["perturbation"] = np.zeros(strength.shape, bool)
     support["perturbation"][effects.rows] = np.abs(effects.z) >= _SUPPORTING
     chance.overrule(tested, effects.rows, effects.z, effects.n_samples, effects.group_sizes)

@@ -114,4 +114,5 @@ CONSENSUS = Method(
     ordered_pairs=True,
     full_prior_weight=None,
     unmeasured_sources=True,
+    uses_design=True,
 )
