@@ -80,7 +80,7 @@ def to_cpdag(dag: object) -> Network:
     network = as_network(dag)
     _as_dag(network)
     source, target = (pd.Index(network.genes).get_indexer(network.edges[end]) for end in ("source", "target"))
-    pdag = equivalence_class(len(network.genes), set(zip(source.tolist(), target.tolist(), strict=True)))
+    pdag = equivalence_class(len(network.genes), source, target)
     return Network(network.edges.assign(directed=pdag.directions(source, target).back == 0), network.genes)
 
 

@@ -312,13 +312,14 @@ def pc(
             suffStat, indepTest, alpha, labels, p, skel_method, m_max, fixedGaps, fixedEdges, NAdelete, verbose
         )
         found = fit._skeleton
-        pdag = Pdag(found.n_genes, found.ends[found.alive].tolist(), solve_confl)
+        pdag = Pdag(found.n_genes, found.ends[found.alive, 0], found.ends[found.alive, 1], solve_confl)
         if conservative or maj_rule:
-            verdict = by_vote(pdag, found.graph(), test, maj_rule, None)
-            fit._votes = [(*triple, verdict(*triple)) for triple in pdag.unshielded_triples()]
+            verdicts = by_vote(pdag, found.graph(), test, maj_rule, None)
+            outcomes = np.where(verdicts.ambiguous, np.array(None), verdicts.collider).tolist()
+            fit._votes = [(*triple, outcome) for triple, outcome in zip(pdag.triples.tolist(), outcomes, strict=True)]
         else:
-            verdict = by_separating_sets(found.separating_sets(1))
-        pdag.orient(verdict)
+            verdicts = by_separating_sets(pdag, found)
+        pdag.orient(verdicts)
     fit.graph.weights = weights_of(pdag)
     return fit
 

@@ -17,10 +17,8 @@ from grnbridge.simulation.data import structural_effects
 
 
 def weights_of(pdag: Pdag) -> np.ndarray:
-    weights = np.zeros((len(pdag.marks),) * 2)
-    for gene, marks in enumerate(pdag.marks):
-        for other, mark in marks.items():
-            weights[gene, other] = mark
+    weights = np.zeros((pdag.n_genes, pdag.n_genes))
+    weights[pdag.links.tail, pdag.links.head] = pdag.marks
     return weights
 
 
@@ -184,7 +182,7 @@ def dag2cpdag(g: Any) -> Any:
     """
     graph = as_graph(g)
     source, target = np.nonzero(graph.weights)
-    weights = weights_of(equivalence_class(len(graph.nodes), set(zip(source.tolist(), target.tolist(), strict=True))))
+    weights = weights_of(equivalence_class(len(graph.nodes), source, target))
     return Graph(weights, graph.nodes) if isinstance(g, Graph) else labelled(weights != 0, g)
 
 

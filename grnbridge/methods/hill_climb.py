@@ -182,8 +182,7 @@ def search(
     most = min(max_parents, data.n_effective - 3, data.n_regulators)
     edges = climb(gaussian_score(correlation, data.n_effective, score), log_odds, most)
     source, target = edges.source, edges.target
-    arcs = set(zip(source.tolist(), target.tolist(), strict=True))
-    compelled = equivalence_class(data.n_genes, arcs).directions(source, target)[1] == 0
+    compelled = equivalence_class(data.n_genes, source, target).directions(source, target)[1] == 0
     known = target >= data.n_regulators
     known |= believed[target, source] > believed[source, np.where(known, 0, target)]
     if prior:

@@ -25,6 +25,13 @@ def skeleton(x: np.ndarray) -> Row:
     return Row("PC skeleton", size(x), seconds, "pcalg stable.fast", peer, f"the same {len(edges):,} edges")
 
 
+def orientation(x: np.ndarray, model: str) -> Row:
+    """The ratio here is the skeleton's share of the whole; it should be at least 1 / 1.5."""
+    seconds = best_time(lambda: gb.infer(x, "pc"))[0]
+    alone = best_time(lambda: gb.infer(x, "pc", orientation=None))[0]
+    return Row("PC, oriented", f"{size(x)}, {model}", seconds, "its skeleton", alone, f"{seconds / alone:.2f}x as long")
+
+
 def _on_real_data(data: Path) -> Iterator[Row]:
     for name in ("ecoli", "bsubtilis", "yeast"):
         study = panel_set(data, name)
@@ -44,6 +51,8 @@ def headline(data: Path | None) -> Iterator[Row]:
         yield measures.distance(expression(2000, n_samples))
     yield measures.pcor(expression(4000, 300))
     yield skeleton(expression(1000, 500))
+    yield orientation(expression(1100, 450), "sparse DAG")
+    yield orientation(gb.simulate(1100, 450, model="structural").expression.to_numpy(), "structural")
     for n_genes, n_samples in ((200, 100), (100, 300), (50, 800)):
         yield measures.mic(expression(n_genes, n_samples))
     for n_genes, n_samples in ((300, 100), (100, 300), (40, 800)):

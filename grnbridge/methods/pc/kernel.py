@@ -4,6 +4,7 @@ Subsets are walked depth first in lexicographic order. Each step sweeps one gene
 of the candidates after it, so the last member of the set is tested for eight candidates at once.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -184,7 +185,8 @@ def _next_below(
     return last, np.inf
 
 
-@kernel
+# It allocates nothing, and counting references to its arrays would cost more than a small search.
+@partial(kernel, _nrt=False)
 def try_subsets(
     test: Test, walk: Walk, count: int, leaders: int, order: int, limit: float, votes: np.ndarray, stop: np.ndarray
 ) -> tuple[float, int]:

@@ -81,10 +81,9 @@ def _orient(
     # The regulator list has already directed all other edges.
     open_ = edges.target < data.n_regulators
     source, target = edges.source[open_], edges.target[open_]
-    pdag = Pdag(data.n_regulators, np.column_stack([source, target]).tolist(), mark_conflicts=True)
+    pdag = Pdag(data.n_regulators, source, target, mark_conflicts=True)
     if rule == "separating_set":
-        recorded, untested = by_separating_sets(skeleton.separating_sets(1)), set(gaps.tolist())
-        pdag.orient(lambda x, y, z: None if min(x, z) * data.n_genes + max(x, z) in untested else recorded(x, y, z))
+        pdag.orient(by_separating_sets(pdag, skeleton, gaps))
     else:
         graph = build_graph(np.column_stack([source, target]), data.n_genes, data.n_regulators)
         pdag.orient(by_vote(pdag, graph, test, rule == "majority", max_order))
