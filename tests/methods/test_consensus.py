@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
+from grnbridge.core import dataset
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import pearson
-from grnbridge.methods.consensus import regression
+from grnbridge.methods.consensus import cells, matrices, regression
 from grnbridge.runtime.rows import standardise
 from validation.accuracy import ranking
-from validation.datasets import geometric_mean
+from validation.datasets import PanelSet, geometric_mean
+from validation.speed.default import modules, names, umi_counts
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +85,38 @@ def test_the_panel_beats_the_best_peers(shared_data):
     measured = ranking.ratios(ranking.bulk_sets(shared_data), ranking.BULK_PEERS)
     assert geometric_mean(measured) >= 1.2
     assert measured.min() >= 0.95
+
+
+def test_single_cells_beat_the_peers(shared_data):
+    sets = {name: ranking.panel_set(shared_data, name) for name in ranking.CELL_PEERS}
+    with pytest.warns(gb.DataWarning):
+        assert geometric_mean(ranking.ratios(sets, ranking.CELL_PEERS.loc[["RegDiffusion"]])) >= 1.05
+
+
+def test_the_shortcuts_agree_with_the_exact_twin():
+    x, regulator = modules(600, 240, 20)
+    gold = gb.Network([(f"G{regulator[k] + 1}", f"G{k + 1}") for k in range(20, 600)])
+    measured = ranking.against_twin(
+        PanelSet(pd.DataFrame(x, columns=names(600)) + np.random.default_rng(0).normal(0, 2, x.shape), gold, names(20))
+    )
+    assert measured["AUPR"] > 0.3
+    assert measured["Over the twin's"] == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:Left out genes", "ignore:Constant genes")
+@pytest.mark.parametrize("shape", [(150, 400), (400, 150)])
+def test_cells_are_recognised_and_every_way_of_holding_them_agrees(shape, monkeypatch):
+    counts = umi_counts(40 * shape[0], shape[1])
+    counts = counts[:, np.sort(np.argsort(counts.getnnz(axis=0))[-shape[0] :])]
+    expected = gb.infer(counts.toarray(), regulators=names(30))
+    assert expected.details["samples_are"] == "single cells"
+    monkeypatch.setattr(dataset, "DENSE_CELLS", 0)
+    monkeypatch.setattr(cells, "_HELD_BYTES", 0)
+    pd.testing.assert_frame_equal(gb.infer(counts, regulators=names(30)).edges, expected.edges)
+    monkeypatch.setattr(matrices, "_EXACT_WORK", 0)
+    np.testing.assert_allclose(gb.infer(counts, regulators=names(30)).to_matrix(), expected.to_matrix(), atol=2e-3)
+
+
+def test_the_shortcuts_keep_the_ranks_of_real_data(shared_data):
+    measured = ranking.against_twin(ranking.panel_set(shared_data, "ecoli"))
+    assert min(measured["Rank correlation"], measured["Top 1,000 shared"]) > 0.95

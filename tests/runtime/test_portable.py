@@ -45,6 +45,7 @@ def tasks_done(client):
     "work",
     [
         lambda x: gb.infer(x, top=2000).edges,
+        lambda x: gb.infer(x.clip(0), top=2000, transform="none").edges,
         lambda x: gb.infer(x, "clr", top=2000).edges,
         lambda x: gb.association(x, "pcor"),
         lambda x: gb.association(np.tile(x.iloc[:, :20], (30, 1))),

@@ -12,6 +12,8 @@ TABLES = {
     table.__name__: table
     for table in (
         ranking.bulk,
+        ranking.single_cells,
+        ranking.shortcuts,
         raw.made_raw,
         raw.few_samples,
         raw.junk_genes,

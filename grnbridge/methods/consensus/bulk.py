@@ -8,7 +8,7 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.measures.tiles import Tiles, to_matrix
 from grnbridge.methods.consensus import regression
 from grnbridge.methods.consensus.matrices import by_rows, favour_hubs, weakness
-from grnbridge.methods.consensus.neighbours import nearest, pooled
+from grnbridge.methods.consensus.neighbours import nearest_in_bulk, pooled
 from grnbridge.runtime.jit import kernel, summing_kernel
 
 # Correlations count for half at this many samples, and for nothing worth computing from ten times as many.
@@ -98,7 +98,7 @@ def _add_correlations(z: np.ndarray, correlations: Tiles, share: float) -> None:
 
 def strengths(data: Dataset, correlations: Tiles, distances: Tiles) -> tuple[np.ndarray, dict[str, Any]]:
     """Regulators x genes, larger for likelier edges; and what was estimated."""
-    tuning, neighbours = TUNING, nearest(correlations, either_sign=True)
+    tuning, neighbours = TUNING, nearest_in_bulk(data, correlations)
     weak = weakness(neighbours.mean_square, data.n_effective)
     share = tuning.linear_share * (1 - weak**2) ** 4
     cosines = to_matrix(distances, data.n_regulators, resident=True)

@@ -41,16 +41,19 @@ class Traits(NamedTuple):
 @kernel
 def in_steps(correlations: np.ndarray, rows: Traits, columns: Traits, n: float) -> np.ndarray:
     """A weak correlation keeps one step, for its sign."""
-    steps = np.empty(correlations.shape, np.int16)
+    steps, sizes = np.empty(correlations.shape, np.int16), np.empty(correlations.shape[1])
+    most_skewed = np.abs(columns.skewness).max()
     for i in range(len(correlations)):
-        for j in range(correlations.shape[1]):
-            r = correlations[i, j]
-            size = max(abs(r) - rows.bias[i] * columns.bias[j], 0.0)
-            skew = rows.skewness[i] * columns.skewness[j] * (1 if r > 0 else -1)
-            if skew * size > 1e-4:
-                size = unskewed(size, skew, n)
-            count = max(np.int16(min(size, 1.0) * (_STEPS - 1)), np.int16(abs(r) > 1e-12))
-            steps[i, j] = count if r > 0 else -count
+        row, row_skew, row_bias, out = correlations[i], rows.skewness[i], rows.bias[i], steps[i]
+        for j in range(len(row)):
+            sizes[j] = min(max(abs(row[j]) - row_bias * columns.bias[j], 0.0), 1.0)
+        for j in range(len(row) if abs(row_skew) * most_skewed > 1e-4 else 0):
+            skew = row_skew * columns.skewness[j] * (1 if row[j] > 0 else -1)
+            if skew * sizes[j] > 1e-4:
+                sizes[j] = unskewed(sizes[j], skew, n)
+        for j in range(len(row)):
+            count = max(np.int32(sizes[j] * (_STEPS - 1)), np.int32(abs(row[j]) > 1e-12))
+            out[j] = count if row[j] > 0 else -count
     return steps
 
 

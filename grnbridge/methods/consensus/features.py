@@ -20,7 +20,10 @@ _TILE = 1024
 
 
 class Shapes(NamedTuple):
-    """Close to the two leading eigenfunctions of a gene's centred distances, on its normal scores."""
+    """Close to the two leading eigenfunctions of a gene's centred distances, on its normal scores.
+
+    Their squared lengths are the eigenvalues, as shares of the first.
+    """
 
     rising: np.ndarray
     extreme: np.ndarray
@@ -65,22 +68,23 @@ def shapes(data: Dataset) -> Callable[[slice], Shapes]:
     def prepare(block: np.ndarray) -> Shapes:
         ranks = mid_ranks(block)
         rising, extreme = (standardise(data.design.adjusted(_looked_up(ranks, table))) for table in tables)
-        return Shapes(rising.astype(number_type(data)), _orthogonal(extreme, rising).astype(number_type(data)))
+        return Shapes(
+            rising.astype(number_type(data)), (_orthogonal(extreme, rising) * _SECOND**0.5).astype(number_type(data))
+        )
 
     return prepared(data, prepare)
 
 
 def _distance_tile(left: Shapes, right: Shapes, diagonal: bool) -> np.ndarray:
-    def term(a: np.ndarray, b: np.ndarray, weight: float) -> np.ndarray:
+    def squared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         tile = product_tile(Rows(a), Rows(b), diagonal)
         tile *= tile
-        tile *= weight / (1 + _SECOND**2)
         return tile
 
-    total = term(left.rising, right.rising, 1)
-    total += term(left.rising, right.extreme, _SECOND)
-    total += term(left.extreme, right.rising, _SECOND)
-    total += term(left.extreme, right.extreme, _SECOND**2)
+    total = squared(left.rising, right.rising)
+    for a, b in ((left.rising, right.extreme), (left.extreme, right.rising), (left.extreme, right.extreme)):
+        total += squared(a, b)
+    total /= 1 + _SECOND**2
     return total
 
 

@@ -1,15 +1,22 @@
 """Each gene's most strongly correlated genes, and evidence pooled over them."""
 
 import threading
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from grnbridge.measures.tiles import Tiles, reduce_tiles
+from grnbridge.core.dataset import Dataset
+from grnbridge.measures.low_rank import sample_products
+from grnbridge.measures.tiles import Rows, Tiles, reduce_tiles, sliced
 from grnbridge.methods.consensus.matrices import by_rows
+from grnbridge.runtime.gpu import moved
 from grnbridge.runtime.jit import inlined, kernel, summing_kernel
+from grnbridge.runtime.linalg import multiply
+from grnbridge.runtime.rows import dot
 
 _COUNT = 5
+_SKETCHED_GENES, _COMPONENTS = 5000, 160
 
 
 class Neighbours(NamedTuple):
@@ -80,6 +87,25 @@ def nearest(correlations: Tiles, either_sign: bool) -> Neighbours:
 
     squares = sum(reduce_tiles(correlations, size, offer, "Finding neighbours"))
     return found._replace(mean_square=2 * squares / size / (size - 1))
+
+
+def nearest_in_bulk(data: Dataset, correlations: Tiles) -> Neighbours:
+    """A whole genome's neighbours are looked for along the leading components, which hold what genes share."""
+    if data.n_genes < _SKETCHED_GENES or not 2 * _COMPONENTS <= data.n_samples <= 2000 or data.stays_sparse:
+        return nearest(correlations, either_sign=True)
+    units = correlations.genes(slice(None)).values
+    gram = moved(sample_products(data, correlations, data.n_genes), "cpu").astype(float)
+    leading = np.linalg.eigh(gram)[1][:, -_COMPONENTS:].astype(units.dtype)
+    sketch = sliced(Rows(multiply(units, leading)))
+    found = nearest(replace(correlations, genes=sketch), either_sign=True)
+    genes, ends = np.arange(data.n_genes).repeat(_COUNT), found.genes.ravel()
+    strengths = np.abs(_products(units, genes, ends)).reshape(found.genes.shape)
+    return Neighbours(found.genes, strengths, (np.vdot(gram, gram) - gram.trace()) / data.n_genes / (data.n_genes - 1))
+
+
+@kernel
+def _products(units: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.array([dot(units[first[k]], units[second[k]]) for k in range(len(first))])
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Ridge regressions of every gene on the regulators, a gene never on itself. Results are regulators x genes."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import product_tile
 from grnbridge.measures.low_rank import ridge_root, sample_products
 from grnbridge.measures.tiles import Rows, Tiles, sliced, to_matrix
-from grnbridge.runtime.gpu import moved
+from grnbridge.runtime.gpu import device_of, moved
 from grnbridge.runtime.linalg import invert_in_place, multiply
+from grnbridge.runtime.tasks import run_all, spans
 
 
 def from_similarities(similarity: np.ndarray, ridge: float) -> np.ndarray:
@@ -19,7 +21,13 @@ def from_similarities(similarity: np.ndarray, ridge: float) -> np.ndarray:
     np.fill_diagonal(inverse, 1 + ridge)
     invert_in_place(inverse)
     if size < similarity.shape[1]:
-        similarity[:, size:] = multiply(inverse, similarity[:, size:])
+
+        def regress(targets: slice) -> None:
+            similarity[:, targets] = inverse @ similarity[:, targets]
+
+        parts = spans(size, similarity.shape[1], 1024)
+        # A GPU is fed from one thread.
+        run_all((partial(regress, targets) for targets in parts), quick=len(parts) == 1 or device_of(inverse) != "cpu")
         similarity[:, :size] = inverse
     among_regulators = similarity[:, :size]
     among_regulators /= -inverse.diagonal()
