@@ -74,6 +74,7 @@ def infer(
     na_values: shared.NaValues = None,
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
+    layer: shared.Layer = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
     prior_kind: Annotated[
@@ -91,6 +92,7 @@ def infer(
     """Infer a ranked network from an expression table."""
     given = dict(locals())
     from grnbridge.cli.groups import group_files
+    from grnbridge.io.expression import is_h5ad
     from grnbridge.io.network_files import choose_format
     from grnbridge.methods.groups import group_members
 
@@ -102,6 +104,8 @@ def infer(
     chosen |= shared.named_values(option)
     if taken := {"x", "regulators", "prior", "design"}.intersection(chosen):
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
+    if "layer" in chosen:
+        raise InputError("--option cannot set layer; use --layer.")
     names = gb.read_regulators(regulators) if regulators else None
     table = gb.read_design(design) if design else None
     if prior or reliability:
@@ -117,7 +121,8 @@ def infer(
         if group_by is None:
             networks = {output: gb.infer(x, regulators=names, design=table, **chosen)}
         else:
-            paths = group_files(output, group_members(x, x.index, group_by, table), inputs)
+            sample_names = x.obs_names if is_h5ad(file) else x.index
+            paths = group_files(output, group_members(x, sample_names, group_by, table), inputs)
             by_group = gb.infer_groups(x, group_by, regulators=names, design=table, **chosen)
             networks = {paths[group]: network for group, network in by_group.items()}
         for path, network in networks.items():

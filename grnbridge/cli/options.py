@@ -36,6 +36,7 @@ Decimal = Annotated[choices.DecimalMark | None, reading("The decimal mark, where
 NaValues = Annotated[list[str] | None, reading("Text that means a missing value; repeatable.", "--na-value")]
 DropColumns = Annotated[list[str] | None, reading("A column to leave out; repeatable.", "--drop-column")]
 Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
+Layer = Annotated[str | None, reading("The layer of an .h5ad file to use in place of X, or raw.")]
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
 RegulatorsIn = Annotated[choices.Axis | None, reading("For a prior or gold matrix; columns by default.")]
@@ -62,10 +63,12 @@ def named_values(assignments: list[str] | None) -> dict[str, Any]:
     return values
 
 
-def load_expression(given: dict[str, Any], **evidence: Any) -> Any:
+def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: Any) -> Any:
     """Read the expression file of a command that has the reading options."""
-    from grnbridge import read_expression
+    from grnbridge.io.expression import is_h5ad, read_annotated, read_expression
 
+    if is_h5ad(given["file"]) and not as_frame:
+        return read_annotated(given["file"], given["genes_in"], parsed(given["samples"]), given["layer"])
     return read_expression(
         given["file"],
         given["genes_in"],
@@ -75,5 +78,6 @@ def load_expression(given: dict[str, Any], **evidence: Any) -> Any:
         na_values=given["na_values"] or (),
         drop_columns=given["drop_columns"] or (),
         sheet=given["sheet"],
+        layer=given["layer"],
         **evidence,
     )

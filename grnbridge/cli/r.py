@@ -25,6 +25,7 @@ def validate(
     na_values: shared.NaValues = None,
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
+    layer: shared.Layer = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
 ) -> None:
@@ -32,7 +33,7 @@ def validate(
     given = dict(locals())
     for output in filter(None, (json, html)):
         check_output(output, [file])
-    x = shared.load_expression(given) if file else None
+    x = shared.load_expression(given, as_frame=True) if file else None
     report = gb.validate(x, only=only or (), seed=seed, missing=missing, duplicates=duplicates)
     table = report.readable()
     print(table.drop(columns=["note", "known_difference"]).to_string(index=False))

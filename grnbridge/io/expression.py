@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import as_names, log, plain
-from grnbridge.errors import InputError, MissingDependency, check_choice, check_count, some
+from grnbridge.errors import InputError, check_choice, check_count, some
+from grnbridge.io.anndata_files import Annotated, read_h5ad
 from grnbridge.io.design import carry, time_column
 from grnbridge.io.table import Table, is_value, matches
 from grnbridge.io.table_files import read_table
@@ -188,27 +189,19 @@ def _without_totals(frame: pd.DataFrame, how: str) -> _Reading:
     return _Reading(frame, how)
 
 
-def _read_h5ad(path: FilePath) -> pd.DataFrame:
-    try:
-        import anndata
-    except ImportError:
-        raise MissingDependency(f"{path}: reading .h5ad needs anndata: pip install anndata") from None
-    try:
-        stored = anndata.read_h5ad(existing(path))
-    except (OSError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: not a readable .h5ad file: {error}") from None
-    if stored.X is None:
-        raise InputError(f"{path}: the file has no X matrix; its layers are {some(stored.layers)}.")
-    if isinstance(stored.X, np.ndarray) or stored.n_obs * stored.n_vars <= DENSE_CELLS:
-        frame = stored.to_df()
+def _as_frame(stored: Annotated) -> pd.DataFrame:
+    if isinstance(stored.X, np.ndarray):
+        frame = pd.DataFrame(stored.X, stored.obs_names, stored.var_names, copy=False)
+    elif len(stored.obs) * len(stored.var_names) <= DENSE_CELLS:
+        frame = pd.DataFrame(stored.X.toarray(), stored.obs_names, stored.var_names, copy=False)
     else:
         frame = _sparse_frame(stored)
+    frame.attrs.update(stored.attrs)
     carry(frame, stored.obs)
     return frame
 
 
-def _sparse_frame(stored: Any) -> pd.DataFrame:
-    stored.X.sum_duplicates()
+def _sparse_frame(stored: Annotated) -> pd.DataFrame:
     frame = pd.DataFrame.sparse.from_spmatrix(stored.X)
     if frame.dtypes.iloc[0].fill_value != 0:
         # pandas 3 takes the cells that are not stored for missing values.
@@ -219,34 +212,44 @@ def _sparse_frame(stored: Any) -> pd.DataFrame:
     return frame
 
 
-def _chosen_samples(frame: pd.DataFrame, samples: Samples, path: FilePath) -> pd.DataFrame:
-    if samples is None and not frame.index.is_unique:
-        repeated = frame.index.duplicated(keep=False)
+def _chosen_samples(names: pd.Index, samples: Samples, path: FilePath) -> slice | np.ndarray:
+    if samples is None and not names.is_unique:
         raise InputError(
-            f"{path}: sample names repeat "
-            f"({some(frame.index[repeated].unique(), 3)}), "
+            f"{path}: sample names repeat ({some(names[names.duplicated(keep=False)].unique(), 3)}), "
             'so these may be copies or derived values. Set samples (--samples) to "all" if they are replicates, or to '
             "the number of leading samples to keep."
         )
     if samples is None or (isinstance(samples, str) and samples == "all"):
-        return frame
+        return slice(None)
     if isinstance(samples, int | str):
         check_count('samples, unless it is "all" or a list of names,', samples, 1)
-        return frame.iloc[: int(samples)]
+        return slice(int(samples))
     wanted = pd.Index(samples)
-    if len(absent := wanted.difference(frame.index)):
+    if len(absent := wanted.difference(names)):
         raise InputError(f"{path}: there is no sample named {some(absent)}.")
-    return frame[frame.index.isin(wanted)]
+    return names.isin(wanted)
 
 
-def _report(frame: pd.DataFrame, how: str, path: FilePath) -> pd.DataFrame:
-    frame.attrs["file"] = str(existing(path).resolve())
-    frame.attrs["read"] = (
-        f"{frame.shape[1]:,} genes x {len(frame):,} samples ({how})\n"
-        f"  genes: {some(frame.columns, 3)}\n  samples: {some(frame.index, 3)}"
+def _report(samples: pd.Index, genes: pd.Index, how: str, path: FilePath) -> dict[str, Any]:
+    read = (
+        f"{len(genes):,} genes x {len(samples):,} samples ({how})\n"
+        f"  genes: {some(genes, 3)}\n  samples: {some(samples, 3)}"
     )
-    log.info(frame.attrs["read"])
-    return frame
+    log.info(read)
+    return {"file": str(existing(path).resolve()), "read": read}
+
+
+def is_h5ad(path: FilePath) -> bool:
+    return Path(path).suffix.lower() == ".h5ad"
+
+
+def read_annotated(path: FilePath, genes_in: Axis | None, samples: Samples, layer: str | None) -> Annotated:
+    """An .h5ad file as `read_expression` understands it, without the cost of a DataFrame."""
+    stored = read_h5ad(path, layer)
+    stored = stored.transposed() if genes_in == "rows" else stored
+    stored = stored.take(_chosen_samples(stored.obs_names, samples, path))
+    how, chosen = ("AnnData", {}) if layer is None else (f"AnnData, layer {layer}", {"layer": layer})
+    return replace(stored, attrs=_report(stored.obs_names, stored.var_names, how, path) | chosen)
 
 
 def read_expression(
@@ -261,6 +264,7 @@ def read_expression(
     na_values: Sequence[str] = (),
     drop_columns: Sequence[str] = (),
     sheet: str | None = None,
+    layer: str | None = None,
 ) -> pd.DataFrame:
     """Read an expression table as a DataFrame of samples x genes.
 
@@ -286,6 +290,8 @@ def read_expression(
         Columns of the file to leave out.
     sheet : str, optional
         Which sheet of a workbook, or which object of an .RData file, if there are several.
+    layer : str, optional
+        The layer of an .h5ad file to use in place of its `X`; "raw" is its `raw`, unless a layer has that name.
 
     Returns
     -------
@@ -307,14 +313,17 @@ def read_expression(
     >>> folder.cleanup()
     """
     check_choice("genes_in", genes_in, (None, *get_args(Axis)))
-    if Path(path).suffix.lower() == ".h5ad":
-        frame, how = _read_h5ad(path), "AnnData"
-        frame = frame.T if genes_in == "rows" else frame
-    else:
-        known = set(as_names(regulators, "regulator")) if regulators is not None else set()
-        known.update(getattr(prior, "genes", ()))
-        table = read_table(path, sheet)
-        if not (table.has_header or (_has_header(table) if header is None else header)):
-            table = table.headerless()
-        frame, how = _from_table(table, genes_in, known, decimal, na_values, drop_columns)
-    return _report(_chosen_samples(frame, samples, path), how, path)
+    if is_h5ad(path):
+        return _as_frame(read_annotated(path, genes_in, samples, layer))
+    if layer is not None:
+        raise InputError(f"{path}: layer (--layer) is for .h5ad files only.")
+    known = set(as_names(regulators, "regulator")) if regulators is not None else set()
+    known.update(getattr(prior, "genes", ()))
+    table = read_table(path, sheet)
+    if not (table.has_header or (_has_header(table) if header is None else header)):
+        table = table.headerless()
+    frame, how = _from_table(table, genes_in, known, decimal, na_values, drop_columns)
+    if len(frame.index[chosen := _chosen_samples(frame.index, samples, path)]) < len(frame):
+        frame = frame.iloc[chosen]
+    frame.attrs.update(_report(frame.index, frame.columns, how, path))
+    return frame

@@ -1,4 +1,4 @@
-"""Check a user's expression object once, and hand float64 arrays to the kernels."""
+"""Check a user's expression object once, and hand on a float64 array, or a CSR matrix in its own type."""
 
 import warnings
 from collections.abc import Iterable
@@ -13,7 +13,9 @@ from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
 from grnbridge.core.names import as_names, log, make_unique, match_names, name_order
 from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.io.anndata_files import chosen_matrix
 from grnbridge.io.design_columns import DesignOptions, design_of
+from grnbridge.io.matrices import by_gene, with_data
 
 
 class Labelled(NamedTuple):
@@ -41,7 +43,12 @@ def _numbers(frame: pd.DataFrame) -> Any:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-def unpack(x: Any) -> Labelled:
+def unpack(x: Any, layer: str | None = None) -> Labelled:
+    annotated = not isinstance(x, pd.DataFrame) and hasattr(x, "var_names")
+    if layer is not None and not annotated:
+        raise InputError(
+            f"layer needs an AnnData; got {type(x).__name__}. For an .h5ad file, give layer to read_expression()."
+        )
     if isinstance(x, Labelled):
         return x
     if isinstance(x, str | PathLike):
@@ -49,11 +56,11 @@ def unpack(x: Any) -> Labelled:
     genes = samples = None
     if isinstance(x, pd.DataFrame):
         x, genes, samples = _numbers(x), x.columns, x.index
-    elif hasattr(x, "var_names"):
-        x, genes, samples = x.X, x.var_names, x.obs_names
+    elif annotated:
+        chosen = chosen_matrix(x, layer)
+        x, genes, samples = chosen.X, chosen.var_names, chosen.obs_names
     if hasattr(x, "tocsr"):
-        values = x.T.tocsr().astype(float)
-        values.sum_duplicates()
+        values = by_gene(x)
     else:
         try:
             if np.iscomplexobj(x):
@@ -68,8 +75,10 @@ def unpack(x: Any) -> Labelled:
     return Labelled(values, as_names(genes, "gene"), Design(samples))
 
 
-def with_design(x: Any, asked: DesignOptions, regulators: Iterable[str] | None = None) -> Labelled:
-    given = unpack(x)
+def with_design(
+    x: Any, asked: DesignOptions, regulators: Iterable[str] | None = None, layer: str | None = None
+) -> Labelled:
+    given = unpack(x, layer)
     listed = () if regulators is None else regulators
     return given._replace(design=design_of(x, given.design.names, given.genes, listed, asked))
 
@@ -78,13 +87,13 @@ def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
     values, genes, samples = given.values, given.genes, given.design.names
     dense = isinstance(values, np.ndarray)
     cells = values if dense else values.data
-    finite = np.isfinite(cells)
-    if finite.all():
+    if cells.dtype.kind != "f" or (finite := np.isfinite(cells)).all():
         return given
     if dense:
         rows, columns = np.nonzero(~finite)
     else:
-        rows, columns = values.tocoo().row[~finite], values.indices[~finite]
+        places = np.flatnonzero(~finite)
+        rows, columns = np.searchsorted(values.indptr, places, "right") - 1, values.indices[places]
     if rule == "error":
         cells = [f"{genes[i]} in {samples[j]}" for i, j in zip(rows[:5], columns[:5], strict=True)]
         raise InputError(
@@ -100,7 +109,8 @@ def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
         warnings.warn(f"Left out genes with missing values: {some(genes[np.unique(rows)])}.", DataWarning, 4)
         kept = np.setdiff1d(np.arange(len(genes)), rows)
         return Labelled(values[kept], genes[kept], given.design)
-    values = values.copy()
+    # A mean needs float64 to be the same as for dense input.
+    values = values.copy() if dense else with_data(values, values.data.astype(float))
     for gene in np.unique(rows):
         stored = values[gene] if dense else values.data[values.indptr[gene] : values.indptr[gene + 1]]
         known = stored[np.isfinite(stored)]
@@ -126,8 +136,16 @@ def _resolve_duplicates(values: Any, genes: pd.Index, rule: Duplicates) -> tuple
     from scipy.sparse import csr_array
 
     codes, unique = pd.factorize(genes)
-    merged = csr_array((np.ones(len(codes)), (codes, np.arange(len(codes))))) @ values
-    return (merged / np.bincount(codes)[:, None] if rule == "mean" else merged), unique
+    places = np.array([codes, np.arange(len(codes))], np.int32)
+    # The float64 ones make the sums float64, so that none overflows.
+    merged, counts = csr_array((np.ones(len(codes)), tuple(places))) @ values, np.bincount(codes)
+    if isinstance(merged, np.ndarray):
+        return (merged / counts[:, None] if rule == "mean" else merged), unique
+    merged.sort_indices()
+    if rule == "mean":
+        for gene in np.flatnonzero(counts > 1):
+            merged.data[merged.indptr[gene] : merged.indptr[gene + 1]] /= counts[gene]
+    return merged, unique
 
 
 def varying(values: Any) -> np.ndarray:
@@ -136,7 +154,12 @@ def varying(values: Any) -> np.ndarray:
         if not varies.all():
             varies[~varies] = (values[~varies] != values[~varies, :1]).any(axis=1)
         return varies
-    return (values.max(axis=1) != values.min(axis=1)).toarray().ravel()
+    values = values.tocsr()
+    stored = np.diff(values.indptr)
+    varies = stored > 0
+    low, high = (end.reduceat(values.data, values.indptr[:-1][varies]) for end in (np.minimum, np.maximum))
+    varies[varies] = (low != high) | ((high != 0) & (stored[varies] < values.shape[1]))
+    return varies
 
 
 def check_expression(
@@ -160,8 +183,6 @@ def check_expression(
     check_choice("duplicates", duplicates, get_args(Duplicates))
     values, genes, design = _resolve_missing(unpack(x), missing)
     values, genes = _resolve_duplicates(values, genes, duplicates)
-    if not isinstance(values, np.ndarray):
-        values = values.tocsr()
     if values.shape[1] < MIN_SAMPLES:
         raise InputError(
             f"Too few samples: {values.shape[1]} samples x {len(genes):,} genes, and at least {MIN_SAMPLES} samples "

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.choices import Duplicates, Missing
-from grnbridge.io.objects import check_expression
+from grnbridge.io.objects import check_expression, unpack
 from grnbridge.measures.table import MeasureName, find_measure, listing, measure_tiles, measures_help
 from grnbridge.measures.tiles import require_matrix, to_matrix
 from grnbridge.runtime import gpu
@@ -19,6 +19,7 @@ def association(
     x: Any,
     measure: MeasureName = "pearson",
     *,
+    layer: str | None = None,
     missing: Missing = "error",
     duplicates: Duplicates = "error",
     threads: int | None = None,
@@ -36,6 +37,8 @@ def association(
         Samples x genes.
     measure : str, default "pearson"
         One of the measures under Notes.
+    layer : str, optional
+        The layer of an AnnData to use in place of its `X`; "raw" is its `raw`, unless a layer has that name.
     missing : {"error", "drop_genes", "drop_samples", "mean"}, default "error"
         What to do with missing values.
     duplicates : {"error", "mean", "sum", "first", "rename"}, default "error"
@@ -68,7 +71,9 @@ def association(
     1.0
     """
     entry = find_measure(measure)
-    data, genes = check_expression(x, missing=missing, duplicates=duplicates, by_name=False, device=device)
+    data, genes = check_expression(
+        unpack(x, layer), missing=missing, duplicates=duplicates, by_name=False, device=device
+    )
     require_matrix(len(genes), len(genes), 1 + bool(data.constant))
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
         tiles = measure_tiles(data, measure, **options)
@@ -79,4 +84,6 @@ def association(
     if data.constant:
         frame = frame.reindex(index=genes, columns=genes, fill_value=0.0)
     frame.attrs.update(tiles.details)
+    if layer is not None:
+        frame.attrs["layer"] = layer
     return frame

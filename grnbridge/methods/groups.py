@@ -13,8 +13,7 @@ from grnbridge.core.network import Network
 from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.io.design import rows_for
 from grnbridge.io.design_columns import DesignOptions, column_named, labels_of, sample_table
-from grnbridge.io.objects import with_design
-from grnbridge.methods.inference import Group, infer, input_files
+from grnbridge.methods.inference import infer, whole_group
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName
 from grnbridge.preparation.prepare import kind_of
 
@@ -49,7 +48,7 @@ def infer_groups(
     method : str
         As in `infer`.
     **options
-        Those of `infer`, such as `design`, `regulators` and `covariates`.
+        Those of `infer`, such as `layer`, `design`, `regulators` and `covariates`.
 
     Returns
     -------
@@ -68,7 +67,8 @@ def infer_groups(
     asked = DesignOptions.taken_from(options)
     if options.get("regulators") is not None:
         options["regulators"] = as_names(options["regulators"], "regulators")
-    whole = with_design(x, asked, options.get("regulators"))
+    given = whole_group(x, asked, options.get("regulators"), options.pop("layer", None))
+    whole = given.labelled
     members = group_members(x, whole.design.names, by, asked.design)
     if len(others := whole.design.names.delete(np.concatenate(list(members.values())))):
         warnings.warn(f"Left out samples that have no group: {some(others)}.", DataWarning, 2)
@@ -81,7 +81,7 @@ def infer_groups(
             continue
         log.info(f"Group {group}: {len(samples):,} samples")
         try:
-            network = infer(Group(whole.take(samples), kind, input_files(x, asked.design)), method, **options)
+            network = infer(given._replace(labelled=whole.take(samples), kind=kind), method, **options)
         except InputError as error:
             # Memory, a cluster or a missing package are no fault of one group.
             if type(error) is not InputError:

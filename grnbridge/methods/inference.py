@@ -39,10 +39,16 @@ class Group(NamedTuple):
     labelled: Labelled
     kind: Kind | None
     files: tuple[str, ...]
+    layer: str | None
 
 
 def input_files(*tables: Any) -> tuple[str, ...]:
     return tuple(filter(None, (getattr(table, "attrs", {}).get("file") for table in tables)))
+
+
+def whole_group(x: Any, asked: DesignOptions, regulators: Iterable[str] | None, layer: str | None) -> Group:
+    labelled = with_design(x, asked, regulators, layer)
+    return Group(labelled, None, input_files(x, asked.design), layer or getattr(x, "attrs", {}).get("layer"))
 
 
 def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pairs: bool) -> pd.DataFrame:
@@ -102,6 +108,7 @@ def infer(
     *,
     regulators: Iterable[object] | None = None,
     top: int | None = None,
+    layer: str | None = None,
     design: pd.DataFrame | None = None,
     time: str | None = None,
     series: str | None = None,
@@ -131,6 +138,8 @@ def infer(
         Only pairs that include a regulator are scored, and edges point away from the regulator.
     top : int, optional
         Keep this many edges. Most methods then never hold all pairs in memory.
+    layer : str, optional
+        The layer of an AnnData to use in place of its `X`; "raw" is its `raw`, unless a layer has that name.
     design : DataFrame, optional
         What is known about the samples, indexed by sample name; see `read_design`. Without it, an AnnData's `obs`
         serves, or what `read_expression` found in the file.
@@ -194,7 +203,9 @@ def infer(
     stand_ins = prior.edges["source"].unique() if prior and entry.unmeasured_sources else ()
     regulators = None if regulators is None else as_names(regulators, "regulators")
     asked = DesignOptions(design, time, series, perturbed, covariates)
-    group = x if isinstance(x, Group) else Group(with_design(x, asked, regulators), None, input_files(x, design))
+    group = x if isinstance(x, Group) else whole_group(x, asked, regulators, layer)
+    if group.layer is not None:
+        record["layer"] = group.layer
     data, genes = check_expression(
         group.labelled,
         regulators=regulators,
@@ -204,8 +215,11 @@ def infer(
         duplicates=duplicates,
         device=device,
     )
+    kind, files = group.kind, group.files
+    # Frees the values in their input order.
+    del group
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        data, done = prepare(data, transform, group.kind)
+        data, done = prepare(data, transform, kind)
         if entry.uses_design:
             check_perturbations(data.design)
         done |= _design_used(data, entry)
@@ -238,5 +252,5 @@ def infer(
         version=__version__,
         separating_sets=details.pop("separating_sets", None),
         details=details,
-        inputs=tuple(filter(None, (*group.files, prior and prior.file))),
+        inputs=tuple(filter(None, (*files, prior and prior.file))),
     )

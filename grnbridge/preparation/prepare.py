@@ -102,7 +102,7 @@ def kind_of(given: Labelled, **checks: Any) -> Kind:
 def prepared_genes(x: Any, names: list[str], transform: Transform = "auto", **checks: Any) -> np.ndarray:
     """A few genes' prepared values, one row each. What `infer` has warned of is not repeated."""
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        x = with_design(x, DesignOptions.taken_from(checks), checks.get("regulators"))
+        x = with_design(x, DesignOptions.taken_from(checks), checks.get("regulators"), checks.pop("layer", None))
         data, _ = check_expression(x, **dict[str, Any](missing="mean", duplicates="rename") | checks)
         data, _ = prepare(data, transform)
     if absent := [name for name in names if name not in data.genes]:
