@@ -6,6 +6,7 @@ import numpy as np
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.runtime.rows import standardise
+from grnbridge.runtime.tasks import spans
 
 # No logarithm of expression reaches this: 2 ** 25 is more reads than one gene gets.
 _LARGEST_LOG = 25
@@ -25,7 +26,12 @@ class Survey(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset) -> "Survey":
-        totals, detected = (np.ravel(part.sum(axis=0, dtype=float)) for part in (data.values, data.values != 0))
+        totals, detected = np.zeros((2, data.n_samples))
+        for genes in spans(0, data.n_genes, 1024):
+            # SciPy would add float32 values in float32.
+            part = data.values[genes].astype(float, copy=False)
+            totals += np.ravel(part.sum(axis=0))
+            detected += np.ravel((part != 0).sum(axis=0))
         return cls(data.as_measured().probe(), totals, detected, data.design.batches)
 
     def take(self, samples: np.ndarray) -> "Survey":

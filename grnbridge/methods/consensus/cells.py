@@ -101,24 +101,32 @@ class Ranks:
         """Without their parts along the orthonormal columns of `basis`."""
         rows = self.above[genes].toarray()
         if basis.size:
-            rows -= (rows @ basis.astype(self.dtype)) @ basis.T.astype(self.dtype)
+            rows -= (rows @ basis) @ basis.T
         _restandardise(rows, np.zeros(len(basis), self.dtype), np.ones(len(basis), self.dtype))
         return Rows(rows)
+
+    def in_strips(self, rows: Callable[[slice], Rows], genes: slice) -> Rows:
+        """A few genes at a time, so that all passes over them stay in the cache."""
+        first, last, _ = genes.indices(self.data.n_genes)
+        whole: np.ndarray = np.empty((last - first, self.data.n_samples), self.dtype)
+        for strip in spans(first, last, max(2**19 // self.data.n_samples, 4)):
+            whole[strip.start - first : strip.stop - first] = rows(strip).values
+        return Rows(whole)
 
     def _held(self, rows: Callable[[slice], Rows]) -> Callable[[slice], Rows]:
         shape = self.data.n_genes, self.data.n_samples
         if shape[0] * shape[1] * np.dtype(self.dtype).itemsize > _HELD_BYTES:
-            return rows
+            return partial(self.in_strips, rows)
         whole: np.ndarray = np.empty(shape, self.dtype)
         by_rows(lambda genes: np.copyto(whole[genes], rows(genes).values), whole)
         return sliced(Rows(whole))
 
     def balanced(self) -> Tiles:
         """Each cell is standardised over the genes, so that neither its depth nor its noise counts."""
-        plain, size = partial(self.unit_rows, self.data.design.basis), self.data.n_genes
+        plain, size = partial(self.unit_rows, self.data.design.basis.astype(self.dtype)), self.data.n_genes
 
         def sums(genes: slice) -> np.ndarray:
-            rows = plain(genes).values
+            rows = self.in_strips(plain, genes).values
             return np.array([rows.sum(axis=0), np.einsum("ij,ij->j", rows, rows)], float)
 
         mean, square = np.sum(run_all(partial(sums, genes) for genes in spans(0, size, 128)), axis=0) / size

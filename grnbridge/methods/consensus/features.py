@@ -32,7 +32,7 @@ class Shapes(NamedTuple):
 def unit_tiles(data: Dataset, rows: Callable[[slice], Prepared]) -> Tiles:
     tiles = product_tiles(data.n_genes, data.n_samples, rows, data.device)
     # Rows that are made anew for each tile must stay small.
-    largest = int(np.clip(2**26 // data.n_samples, 64, _TILE))
+    largest = int(np.clip(3 * 2**25 // data.n_samples, 64, _TILE))
     return replace(tiles, largest_tile=largest, dtype=number_type(data), threads_itself=False)
 
 

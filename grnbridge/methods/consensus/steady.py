@@ -23,7 +23,11 @@ class Steady(NamedTuple):
 def _of_cells(data: Dataset) -> Steady:
     ranks = cells.Ranks(data)
     basis = data.given_depth(np.log1p(ranks.detected)).design.basis
-    tested = chance.associations(data, features.unit_tiles(data, partial(ranks.unit_rows, basis)), basis.shape[1])
+    tested = chance.associations(
+        data,
+        features.unit_tiles(data, partial(ranks.in_strips, partial(ranks.unit_rows, basis.astype(ranks.dtype)))),
+        basis.shape[1],
+    )
     correlations = cells.correlations(data, ranks.balanced())
     return Steady(
         correlations,
