@@ -29,11 +29,17 @@ def _on_another_scale(survey: Survey, kind: Kind) -> np.ndarray:
         return np.zeros(values.shape[1], bool)
     if kind.linear:
         values = np.log1p(np.maximum(values, 0) * log_factors(survey, kind, kind.sized))
-    spread = np.maximum(values.std(axis=0), 1e-300)
-    typical = np.median(values, axis=1, keepdims=True)
-    has_levels = typical.std() > np.median(np.abs(values - typical).mean(axis=0))
-    widest = _SPREAD_OF_LEVELS if has_levels else _SPREAD_OF_RATIOS
-    return _outlying(np.log(spread), np.log(widest)) | _outlying(values.mean(axis=0), float(np.median(spread)))
+    # Another scale moves most genes, where biology may take a few of them very far.
+    most = np.clip(values, *np.quantile(values, [0.15, 0.85], axis=0))
+    spread, log_spread = values.std(axis=0), np.log(np.maximum(most.std(axis=0), 1e-300))
+    typical = np.median(most, axis=1, keepdims=True)
+    has_levels = typical.std() > np.median(np.abs(most - typical).mean(axis=0))
+    found = _outlying(np.log(np.maximum(spread, 1e-300)), np.log(_SPREAD_OF_RATIOS))
+    negative = (values < 0).mean(axis=0)
+    if has_levels and np.median(negative) < 0.3:
+        found |= _outlying(log_spread, np.log(_SPREAD_OF_LEVELS)) | _outlying(most.mean(axis=0), np.median(spread))
+    # Ratios that were not logged.
+    return found | ((negative == 0) & _outlying(negative, 0.3))
 
 
 def spoilt(survey: Survey, kind: Kind) -> np.ndarray:
