@@ -2,14 +2,14 @@
 
 import json
 import logging
-from itertools import cycle
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 import grnbridge as gb
 from grnbridge import choices
+from grnbridge.cli import file_options as per_file
 from grnbridge.cli import options as shared
 from grnbridge.cli.options import designing, parsed, reading, running, tuning
 from grnbridge.errors import InputError, some
@@ -80,8 +80,11 @@ def infer(
     prior_kind: Annotated[
         list[str] | None, reading("probability, evidence, score, signed or pvalue; repeatable.")
     ] = None,
-    regulators_in: shared.RegulatorsIn = None,
-    column: shared.Column = None,
+    prior_regulators_in: per_file.PriorRegulatorsIn = None,
+    prior_column: per_file.PriorColumn = None,
+    prior_sheet: per_file.PriorSheet = None,
+    regulators_column: per_file.RegulatorsColumn = None,
+    regulators_sheet: per_file.RegulatorsSheet = None,
     threads: Annotated[int | None, running("All cores by default.")] = None,
     scheduler: Annotated[str | None, running("The address of a Dask scheduler.")] = None,
     checkpoint: Annotated[Path | None, running("A folder for finished work, to resume from.")] = None,
@@ -106,15 +109,17 @@ def infer(
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
     if "layer" in chosen:
         raise InputError("--option cannot set layer; use --layer.")
-    names = gb.read_regulators(regulators) if regulators else None
+    names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
     table = gb.read_design(design) if design else None
     if prior or reliability:
-        files = prior or []
-        kinds: list[Any] = [*(prior_kind or ())] or [None]
-        if len(kinds) not in (1, len(files)):
-            raise InputError("Give --prior-kind once, or once for each --prior.")
-        how: dict[str, Any] = {"regulators_in": regulators_in, "column": column, "decimal": decimal}
-        priors = [gb.read_prior(path, kind, **how) for path, kind in zip(files, cycle(kinds))]
+        priors = per_file.load_priors(
+            prior or [],
+            decimal,
+            kind=prior_kind,
+            regulators_in=prior_regulators_in,
+            column=prior_column,
+            sheet=prior_sheet,
+        )
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
     with gb.execution(threads, progress, scheduler, checkpoint):
@@ -137,16 +142,31 @@ def evaluate(
     undirected: shared.Undirected = False,
     top: Annotated[int | None, Option(help="Use only the best edges.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-    regulators_in: shared.RegulatorsIn = None,
-    column: shared.Column = None,
+    network_regulators_in: per_file.NetworkRegulatorsIn = None,
+    network_column: per_file.NetworkColumn = None,
+    network_sheet: per_file.NetworkSheet = None,
+    gold_regulators_in: per_file.GoldRegulatorsIn = None,
+    gold_column: per_file.GoldColumn = None,
+    gold_sheet: per_file.GoldSheet = None,
+    regulators_column: per_file.RegulatorsColumn = None,
+    regulators_sheet: per_file.RegulatorsSheet = None,
     decimal: shared.Decimal = None,
 ) -> None:
     """Score a network against a gold standard."""
     scores = gb.evaluate(
-        gb.read_network(network, column=column, decimal=decimal),
-        gb.read_network(gold, regulators_in=regulators_in, decimal=decimal),
+        per_file.load_network(
+            "network",
+            network,
+            regulators_in=network_regulators_in,
+            column=network_column,
+            sheet=network_sheet,
+            decimal=decimal,
+        ),
+        per_file.load_network(
+            "gold", gold, regulators_in=gold_regulators_in, column=gold_column, sheet=gold_sheet, decimal=decimal
+        ),
         directed=not undirected,
-        regulators=gb.read_regulators(regulators) if regulators else None,
+        regulators=per_file.load_regulators(regulators, regulators_sheet, regulators_column),
         top=top,
     )
     print(json.dumps(scores.to_dict()) if as_json else scores)
@@ -159,17 +179,26 @@ def report(
     regulators: shared.Regulators = None,
     undirected: shared.Undirected = False,
     rows: Annotated[int, Option(help="How many edges the searchable table holds.")] = 20_000,
-    regulators_in: shared.RegulatorsIn = None,
-    column: shared.Column = None,
+    network_regulators_in: per_file.NetworkRegulatorsIn = None,
+    network_column: per_file.NetworkColumn = None,
+    network_sheet: per_file.NetworkSheet = None,
+    gold_regulators_in: per_file.GoldRegulatorsIn = None,
+    gold_column: per_file.GoldColumn = None,
+    gold_sheet: per_file.GoldSheet = None,
+    regulators_column: per_file.RegulatorsColumn = None,
+    regulators_sheet: per_file.RegulatorsSheet = None,
 ) -> None:
     """Write one offline HTML page about a network."""
     check_output(output, [network, gold, regulators])
     gb.report(
-        gb.read_network(network, column=column),
+        per_file.load_network(
+            "network", network, regulators_in=network_regulators_in, column=network_column, sheet=network_sheet
+        ),
         output,
-        gold=gold and gb.read_network(gold, regulators_in=regulators_in),
+        gold=gold
+        and per_file.load_network("gold", gold, regulators_in=gold_regulators_in, column=gold_column, sheet=gold_sheet),
         directed=not undirected,
-        regulators=gb.read_regulators(regulators) if regulators else None,
+        regulators=per_file.load_regulators(regulators, regulators_sheet, regulators_column),
         rows=rows,
     )
     log.info(f"Wrote {output}")

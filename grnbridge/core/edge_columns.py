@@ -43,6 +43,9 @@ _MAYBE_SIGN = re.compile(r"(regulatory|regulation|interaction|edge)?(effect|func
 _GRADE = re.compile(r"(confidence|evidence)?grade|(confidence|evidence)level|confidence")
 _REFERENCES = re.compile(r"(pmid|pubmed|pubmedid|doi|ref|reference|citation|publication|evidence(code|type)?)s?")
 _UNNAMED = re.compile(r"(column|v|x)?\d+")
+_MAYBE_SIGNED = re.compile(r"(edge)?(score|value)s?|(column|v|x)?\d+")
+_PEAK = re.compile(r"(peak|region|enhancer)s?(id|name)?")
+_PEAK_GENE = re.compile(r"(target)?(gene)?(short)?(name|symbol|id)?")
 _SAMPLED_ROWS, _FEW_WORDS = 1000, 30
 
 
@@ -134,6 +137,17 @@ def ends_of(columns: Columns, by_position: EndColumns) -> EndColumns:
     return by_position
 
 
+def peak_columns(names: list[str]) -> tuple[int, list[int]] | None:
+    """In a table of peaks by regulators: the column of each peak's gene, and those of the regulators."""
+    peaks, genes = _named(names[:3], _PEAK), [k for k in _named(names[:3], _PEAK_GENE) if _key(names[k])]
+    if not peaks or not genes or _named(names, SOURCE):
+        return None
+    regulators = list(range(max(peaks + genes) + 1, len(names)))
+    # Among many regulators, one may be called like a statistic.
+    is_list = 2 * sum(is_known_name(names[k]) for k in regulators) >= len(regulators)
+    return None if is_list else (genes[-1], regulators)
+
+
 def _value_name(name: str) -> tuple[int, Meaning] | None:
     return next(((order, meaning) for order, meaning, names in _VALUE_NAMES if re.fullmatch(names, _key(name))), None)
 
@@ -173,11 +187,15 @@ class Meanings(NamedTuple):
     value: int | None = None
     """The column that ranks the edges. Without one, grades and references do."""
     value_means: Meaning = "score"
+    may_be_signed: bool = False
+    """Whether the name leaves open what a negative value means."""
+    chosen: bool = False
 
 
-def _with_value(columns: Columns, annotations: dict[int, Meaning], value: int) -> Meanings:
-    named = _value_name(columns.names[value])
-    return Meanings(annotations, value, named[1] if named else "score")
+def _with_value(columns: Columns, annotations: dict[int, Meaning], value: int, chosen: bool) -> Meanings:
+    name = columns.names[value]
+    named = _value_name(name)
+    return Meanings(annotations, value, named[1] if named else "score", bool(_named([name], _MAYBE_SIGNED)), chosen)
 
 
 def _chosen(columns: Columns, annotations: dict[int, Meaning], column: str) -> Meanings:
@@ -193,7 +211,7 @@ def _chosen(columns: Columns, annotations: dict[int, Meaning], column: str) -> M
         return Meanings(unranked | {chosen: "references"})
     if curation.grade_scale(columns.vocabulary(chosen)):
         return Meanings(unranked | {chosen: "grade"})
-    return _with_value(columns, unranked, chosen)
+    return _with_value(columns, unranked, chosen, True)
 
 
 def meanings_of(columns: Columns, ends: EndColumns, column: str | None, has_values: bool) -> Meanings:
@@ -235,7 +253,8 @@ def meanings_of(columns: Columns, ends: EndColumns, column: str | None, has_valu
     # Without a header, a list is source, target and value.
     by_position = _UNNAMED.fullmatch(_key(names[value])) and value == max(ends) + 1
     if not rivals and (value in named or by_position or has_values):
-        return _with_value(columns, {k: meaning for k, meaning in annotations.items() if k not in curated}, value)
+        unranked = {k: meaning for k, meaning in annotations.items() if k not in curated}
+        return _with_value(columns, unranked, value, has_values)
     raise columns.error(
         f"set column (--column) to the one with the scores, larger for stronger edges, or to {NO_COLUMN!r}: "
         f"{some((names[k] for k in sorted(candidates + curated)), 10)}. Or name that column score, pvalue or rank."

@@ -1,6 +1,6 @@
 """Edge lists and labelled matrices as one table of pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
@@ -21,6 +21,7 @@ from grnbridge.core.edge_columns import (
     end_columns,
     ends_of,
     meanings_of,
+    peak_columns,
 )
 from grnbridge.core.edge_columns import WRITTEN_COLUMNS as WRITTEN_COLUMNS
 from grnbridge.core.names import as_names, log, plain
@@ -77,6 +78,26 @@ def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) ->
     return EdgeTable(edges, matrix=matrix)
 
 
+def from_peaks(columns: Columns) -> EdgeTable | None:
+    """A table of peaks by regulators, if it is one: a regulator targets a gene if it marks any of the gene's peaks."""
+    if (found := peak_columns(columns.names)) is None:
+        return None
+    gene, regulators = found
+    marks = {k: np.nan if columns.is_text(k) else columns.numbers(k) for k in regulators}
+    if unfit := [columns.names[k] for k in regulators if not np.isin(marks[k], (0, 1)).all()]:
+        raise columns.error(
+            f"a table of peaks needs a column of 0s and 1s for each regulator, unlike {some(unfit)}. "
+            "If it is an edge list, call two of the columns source and target."
+        )
+    distinct, codes = columns.words(gene)
+    genes = np.array(distinct.tolist(), object)[codes]
+    if (blank := genes == "").any():
+        raise columns.error(f"{columns.place(int(blank.argmax()))} names no gene.")
+    cells = pd.DataFrame(marks).groupby(genes, sort=False).max()
+    cells.columns = pd.Index([columns.names[k] for k in regulators])
+    return replace(from_matrix(cells, "columns", columns.origin), kind="evidence")
+
+
 def _is_among(columns: Columns, column: int, words: set[str]) -> np.ndarray:
     distinct, codes = columns.words(column)
     return np.array([word.lower() in words for word in distinct], bool)[codes]
@@ -124,6 +145,22 @@ def _values(columns: Columns, column: int) -> np.ndarray:
     return values
 
 
+def _are_signed(columns: Columns, meanings: Meanings, values: np.ndarray) -> bool:
+    if not (values < 0).any():
+        return False
+    if not meanings.may_be_signed or meanings.value is None:
+        return meanings.value_means == "signed"
+    if (values > 0).any():
+        return True
+    if not meanings.chosen:
+        name = columns.names[meanings.value]
+        raise columns.error(
+            f"no value in {name!r} is positive, so they may be repressions or logarithms. If the most negative is "
+            f"the strongest edge, name the column weight; if it is the weakest, set column (--column) to {name!r}."
+        )
+    return False
+
+
 def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> EdgeTable:
     """Add what the other columns mean to `edges`, which holds the source and the target."""
     signs, grades, references, directed = (
@@ -144,7 +181,7 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
         elif meanings.value_means == "rank":
             edges["score"] = values = values.max(initial=0) + 1 - values
             kind = "score"
-        elif meanings.value_means == "signed" and (values < 0).any():
+        elif _are_signed(columns, meanings, values):
             edges["score"], kind = np.abs(values), "signed"
             signs.append(meanings.value)
         elif meanings.value_means == "probability":
@@ -162,8 +199,8 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
 
 
 class _FrameColumns(Columns):
-    def __init__(self, frame: pd.DataFrame) -> None:
-        super().__init__("DataFrame", list(map(str, frame.columns)), len(frame))
+    def __init__(self, frame: pd.DataFrame, origin: str) -> None:
+        super().__init__(origin, list(map(str, frame.columns)), len(frame))
         self._frame = frame
 
     def read_words(self, column: int, step: int) -> Words:
@@ -190,23 +227,34 @@ class _FrameColumns(Columns):
 
 
 def as_edge_table(
-    given: object, regulators_in: Axis | None = None, column: str | None = None, has_values: bool = False
+    given: object,
+    regulators_in: Axis | None = None,
+    column: str | None = None,
+    has_values: bool = False,
+    origin: str = "DataFrame",
+    keep_scores: bool = False,
 ) -> EdgeTable:
-    """Pairs from a DataFrame (edge list or labelled matrix), or from tuples of source, target and value."""
+    """Pairs from a DataFrame (edge list or labelled matrix), or from tuples of source, target and value.
+
+    With `keep_scores`, a negative score is a low one, and not a repression.
+    """
     if isinstance(given, str | np.ndarray) or not hasattr(given, "__iter__"):
         raise InputError(
             f"Expected an edge list or a DataFrame labelled with gene names, got {type(given).__name__}. "
             "Read files with read_prior() or read_network()."
         )
     frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame(list(given) or {"source": [], "target": []})
-    columns = _FrameColumns(frame)
+    columns = _FrameColumns(frame, origin)
+    if peaks := from_peaks(columns):
+        return peaks
     # Genes may be called Gene1 and Gene2, like the ends in a list, but only a matrix has them on both axes.
     is_list = not frame.index.equals(frame.columns) and end_columns(columns.names)
     numeric = all(dtype.kind in "fiub" for dtype in frame.dtypes)
     if not is_list and numeric and not isinstance(frame.index, pd.RangeIndex):
-        return from_matrix(frame, regulators_in, "DataFrame")
+        return from_matrix(frame, regulators_in, origin)
     if frame.shape[1] < 2:
         raise InputError("An edge list needs a source and a target column.")
     ends = ends_of(columns, EndColumns(0, 1))
     edges = pd.DataFrame({end: as_names(frame.iloc[:, k], end) for end, k in ends._asdict().items()})
-    return from_list(columns, edges, meanings_of(columns, ends, column, has_values))
+    meanings = meanings_of(columns, ends, column, has_values)
+    return from_list(columns, edges, meanings._replace(may_be_signed=False) if keep_scores else meanings)

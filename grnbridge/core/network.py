@@ -64,7 +64,7 @@ class Network:
 
     def __post_init__(self) -> None:
         usual = list(getattr(self.edges, "columns", ()))[:5] == WRITTEN_COLUMNS
-        self.edges = completed_edges(self.edges if usual else as_edge_table(self.edges).edges)
+        self.edges = completed_edges(self.edges if usual else as_edge_table(self.edges, keep_scores=True).edges)
         if not self.genes:
             self.genes = genes_of(self.edges)
 

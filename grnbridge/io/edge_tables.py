@@ -1,6 +1,7 @@
 """Read regulator lists, and networks or priors given as edge lists or labelled matrices."""
 
 import re
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,9 @@ import pyarrow.compute as pc
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.curation import are_references
 from grnbridge.core.edge_columns import (
+    FALSE,
     SOURCE,
+    TRUE,
     WRITTEN_COLUMNS,
     Columns,
     EndColumns,
@@ -21,17 +24,52 @@ from grnbridge.core.edge_columns import (
     is_known_name,
     meanings_of,
 )
-from grnbridge.core.edge_table import SCENIC_COLUMNS, EdgeTable, from_list, from_matrix
-from grnbridge.core.names import plain
-from grnbridge.errors import some
+from grnbridge.core.edge_table import SCENIC_COLUMNS, EdgeTable, from_list, from_matrix, from_peaks
+from grnbridge.core.names import log, plain
+from grnbridge.errors import DataWarning, some
+from grnbridge.io.graph_formats import read_known_format
 from grnbridge.io.table import MISSING, Table, encoded, is_number, is_value
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath
 
-_NAME = re.compile(r"x|v1|(gene|symbol|name|id)s?(name|id|symbol)?s?")
+# The columns that may hold a list's names, in order of precedence.
+_NAME_COLUMNS = (
+    SOURCE,
+    re.compile(r"x|v1|(gene|symbol|name|id)s?(name|id|symbol)?s?"),
+    re.compile(r"(hgnc|mgi|official|approved|external)(gene)?(symbol|name)s?"),
+    re.compile(r"(ensembl|entrez)(gene)?(id)?s?"),
+)
+_IS_REGULATOR = re.compile(r"(is)?a?(tf|regulator|transcriptionfactor)")
 
 
-def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
+def _listed_names(table: Table, column: str | None) -> list[str]:
+    """The names below a header or without one, less those that a column such as "Is TF?" rules out."""
+    keys = list(map(plain, table.first))
+    answers = {
+        k: pc.utf8_lower(table.text(k)).to_pylist() for k, key in enumerate(keys) if _IS_REGULATOR.fullmatch(key)
+    }
+    flags = [k for k in answers if len(keys) > 1 and (keys[k].startswith("is") or set(answers[k]) <= TRUE | FALSE)]
+    named = [k for name in _NAME_COLUMNS for k, key in enumerate(keys) if name.fullmatch(key) and k not in flags]
+    if column is not None:
+        named = [k for k, name in enumerate(table.first) if name == column]
+    if not named and (column is not None or (flags and keys[0])):
+        raise table.error(f"set column (--regulators-column) to the one with the names: {some(table.first, 10)}.")
+    if not named and not table.has_header:
+        table = table.headerless()
+    names = pd.Series(table.text(named[0] if named else 0).to_pylist())
+    for k in flags:
+        if unclear := set(answers[k]) - TRUE - FALSE - {""}:
+            raise table.error(f"{table.first[k]!r} should say yes or no, but holds {some(sorted(unclear))}.")
+        kept = pd.Series(answers[k]).isin(TRUE)
+        log.info(f"{table.path}: {kept.sum():,} of {len(kept):,} rows are regulators by {table.first[k]!r}")
+        names = names[kept[names.index]]
+    if len(blank := names.index[names == ""]):
+        lines = some(str(table.lines[row + 1]) for row in blank)
+        warnings.warn(f"{table.path}: lines without a name are left out: {lines}.", DataWarning, 3)
+    return names.drop(blank).tolist()
+
+
+def read_regulators(path: FilePath, sheet: str | None = None, *, column: str | None = None) -> list[str]:
     """Read gene names: one per line, all on one line, or the regulator column of a table.
 
     Parameters
@@ -40,6 +78,8 @@ def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
         Text, a workbook, Parquet or an R data file.
     sheet : str, optional
         Which sheet of a workbook, or which object of an .RData file, if there are several.
+    column : str, optional
+        The column of names, if its own name does not say so. A column such as "Is TF?" picks the rows.
 
     Returns
     -------
@@ -58,14 +98,7 @@ def read_regulators(path: FilePath, sheet: str | None = None) -> list[str]:
     >>> folder.cleanup()
     """
     table = read_table(path, sheet)
-    named = [k for k, name in enumerate(table.first) if SOURCE.fullmatch(plain(name))]
-    named += [k for k, name in enumerate(table.first) if _NAME.fullmatch(plain(name))]
-    if len(table.columns[0]) == 0:
-        names = table.first
-    elif named or table.has_header:
-        names = table.names(named[0] if named else 0).to_pylist()
-    else:
-        names = table.headerless().names(0).to_pylist()
+    names = _listed_names(table, column) if len(table.columns[0]) else table.first
     return list(dict.fromkeys(names))
 
 
@@ -119,18 +152,17 @@ def _starts_with_an_edge(table: Table) -> bool:
     ]
     if above_numbers:
         return all(is_value(cell) or are_references({cell}, unnamed=True) for cell in above_numbers)
-    return table.path.lower().endswith(".sif") or not any(map(is_known_name, table.first[2:]))
+    return not any(map(is_known_name, table.first[2:]))
 
 
 def _from_list(table: Table, column: str | None, decimal: DecimalMark | None, has_values: bool) -> EdgeTable:
-    sif = table.path.lower().endswith(".sif")
-    if len(table.columns) < 2 + sif:
+    if len(table.columns) < 2:
         raise table.error("an edge list needs a source and a target column.")
     if _starts_with_an_edge(table):
         table = table.headerless()
     columns = _FileColumns(table, decimal)
     offset = int(table.first[0] == "" and len(table.first) > 2)
-    ends = ends_of(columns, EndColumns(offset, offset + 1 + sif))
+    ends = ends_of(columns, EndColumns(offset, offset + 1))
     written = table.first[:5] == WRITTEN_COLUMNS
     escaped = table.is_plain_text and (written or table.first == SCENIC_COLUMNS)
     edges, genes = {}, []
@@ -163,7 +195,11 @@ def read_edge_table(
     sheet: str | None = None,
     has_values: bool = False,
 ) -> EdgeTable:
+    if known := read_known_format(path, column):
+        return known
     table = read_table(path, sheet)
+    if peaks := from_peaks(_FileColumns(table, decimal)):
+        return peaks
     if not _is_matrix(table):
         return _from_list(table, column, decimal, has_values)
     if table.first[0] and all(is_number(cell) for cell in table.text(0).to_pylist()) and not is_number(table.first[1]):

@@ -8,7 +8,7 @@ import json
 import warnings
 import zlib
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -18,29 +18,17 @@ import pyarrow as pa
 from grnbridge.choices import FileFormat
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.edge_tables import unescaped
+from grnbridge.io.graph_formats import RECORD_KEY, format_suffix
 from grnbridge.io.rds_writer import write_rds
 from grnbridge.io.table_files import open_parquet
 from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 from grnbridge.runtime.atomic import FilePath, existing, replacing
 
 Record = dict[str, Any]
-_KEY = "grnbridge"
-
-
-class GraphML(NamedTuple):
-    content: Any
-    """The edges of our own file, or a NetworkX graph of any other."""
-    record: Record | None
-
-
-def _suffix(path: FilePath) -> str:
-    """The last suffix before any for compression, without its dot."""
-    file = Path(path)
-    return (file.with_suffix("") if file.suffix.lower() in COMPRESSION else file).suffix.lower().removeprefix(".")
 
 
 def choose_format(path: FilePath, format: str | None = None) -> str:
-    compressed, suffix = Path(path).suffix.lower() in COMPRESSION, _suffix(path)
+    compressed, suffix = Path(path).suffix.lower() in COMPRESSION, format_suffix(path)
     chosen = format or {"": "tsv", "txt": "tsv", "tab": "tsv"}.get(suffix, suffix)
     check_choice(
         f"The format or suffix of {path}", chosen, ("tsv", "csv", "scenic") if compressed else get_args(FileFormat)
@@ -64,12 +52,19 @@ def _write_parquet(edges: pd.DataFrame, record: Record, path: Path) -> None:
     from pyarrow.parquet import write_table
 
     table = pa.Table.from_pandas(edges, preserve_index=False)
-    write_table(table.replace_schema_metadata({_KEY: json.dumps(record)}), path, use_dictionary=["source", "target"])
+    write_table(
+        table.replace_schema_metadata({RECORD_KEY: json.dumps(record)}), path, use_dictionary=["source", "target"]
+    )
 
 
 def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
     """Line by line, which is many times quicker than building a graph and a document first."""
-    values = edges.iloc[:, 2:].assign(rank=range(1, len(edges) + 1))
+    rows, directed = edges.assign(rank=range(1, len(edges) + 1)), edges["directed"].any()
+    if directed:
+        # NetworkX refuses GraphML's own mark for a mixed graph, and igraph ignores it.
+        back = rows[~rows["directed"]].rename(columns={"source": "target", "target": "source"})
+        rows = pd.concat([rows, back])
+    values = rows.iloc[:, 2:]
     kinds = {"f": "double", "i": "long", "b": "boolean"}
     keys = "".join(
         f'<key id={quoteattr(name)} for="edge" attr.name={quoteattr(name)} '
@@ -94,26 +89,12 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         stream.write(
             '<?xml version="1.0" encoding="utf-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
         )
-        stream.write(f'{keys}<key id="{_KEY}" for="graph" attr.name="{_KEY}" attr.type="string"/>\n')
-        stream.write(f'<graph edgedefault="directed">\n<data key="{_KEY}">')
+        stream.write(f'{keys}<key id="{RECORD_KEY}" for="graph" attr.name="{RECORD_KEY}" attr.type="string"/>\n')
+        stream.write(f'<graph edgedefault="{"directed" if directed else "undirected"}">\n<data key="{RECORD_KEY}">')
         stream.write(escape(json.dumps(record | {"columns": list(edges.columns)})) + "</data>\n")
         stream.writelines(f"<node id={quoted}/>\n" for quoted in ids.values())
-        stream.writelines(map(line.format, edges["source"].map(ids), edges["target"].map(ids), *cells))
+        stream.writelines(map(line.format, rows["source"].map(ids), rows["target"].map(ids), *cells))
         stream.write("</graph>\n</graphml>\n")
-
-
-def read_graphml(path: FilePath) -> GraphML:
-    import networkx as nx
-
-    try:
-        graph = nx.read_graphml(existing(path))
-    except (SyntaxError, nx.NetworkXError) as error:
-        raise InputError(f"{path}: not a readable GraphML file: {error}") from None
-    if _KEY not in graph.graph:
-        return GraphML(graph, None)
-    record = json.loads(graph.graph[_KEY])
-    ranked = nx.to_pandas_edgelist(graph).reindex(columns=[*record["columns"], "rank"]).sort_values("rank")
-    return GraphML(ranked.drop(columns="rank"), record)
 
 
 def _write_sif(edges: pd.DataFrame, path: Path) -> None:
@@ -138,7 +119,7 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
         elif format == "xlsx":
             write_excel(edges, draft)
         else:
-            commas = format == "csv" or (format == "scenic" and _suffix(path) == "csv")
+            commas = format == "csv" or (format == "scenic" and format_suffix(path) == "csv")
             write_delimited(edges, draft, "," if commas else "\t")
         if format in ("tsv", "csv", "rds", "xlsx"):
             with replacing(record_file(path)) as beside:
@@ -180,7 +161,7 @@ def _edge_frame(table: pa.Table, escaped: bool) -> pd.DataFrame:
 def read_record(path: FilePath) -> Record | None:
     if Path(path).suffix.lower() == ".parquet":
         with open_parquet(path) as file:
-            return json.loads((file.schema_arrow.metadata or {}).get(_KEY.encode(), "null"))
+            return json.loads((file.schema_arrow.metadata or {}).get(RECORD_KEY.encode(), "null"))
     beside = record_file(path)
     if not beside.is_file():
         return None

@@ -10,6 +10,7 @@ from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.network import Network, completed_edges, genes_of
 from grnbridge.io import network_files
 from grnbridge.io.edge_tables import read_edge_table
+from grnbridge.io.graph_formats import format_suffix, graphml_table, read_graphml
 from grnbridge.runtime.atomic import FilePath
 
 
@@ -51,7 +52,7 @@ def read_network(
     Parameters
     ----------
     path : path
-        Text (compressed or not), a workbook, Parquet, GraphML or an R data file.
+        Text (compressed or not), a workbook, Parquet, SIF, .gmt, GraphML or an R data file.
     regulators_in : {"columns", "rows"}, optional
         For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
         and without one they are in columns.
@@ -79,9 +80,11 @@ def read_network(
     >>> folder.cleanup()
     """
     suffix = Path(path).suffix.lower()
-    if suffix == ".graphml":
-        stored, record = network_files.read_graphml(path)
-        return Network.from_record(stored, record) if record else Network.from_networkx(stored)
+    if format_suffix(path) == "graphml":
+        graph = read_graphml(path)
+        if graph.record and not column:
+            return Network.from_record(graph.edges, graph.record)
+        return _from_table(graphml_table(path, graph, column))
     record = None if column else network_files.read_record(path)
     if record and suffix == ".parquet":
         return Network.from_record(network_files.read_own_parquet(path), record)

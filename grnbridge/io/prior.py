@@ -120,7 +120,7 @@ def read_prior(
     Parameters
     ----------
     path : path
-        Text (compressed or not), a workbook, Parquet or an R data file.
+        Text (compressed or not), a workbook, Parquet, SIF, .gmt, GraphML or an R data file.
     kind : {"probability", "evidence", "score", "signed", "pvalue"}, optional
         What the values mean. For "probability", 0 is absent and 0.5 unknown. For "evidence" (0 to 1),
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of

@@ -57,10 +57,21 @@ def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> N
             stream.write(text)
 
 
+class _Unrounded(float):
+    """XlsxWriter formats a number to 16 digits, where a double may need 17."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self))
+
+
 def write_excel(frame: pd.DataFrame, path: Path) -> None:
     """Names go into text cells, so Excel makes neither formulas nor dates of them."""
     if len(frame) >= 2**20:
         raise InputError(f"A worksheet holds {2**20 - 1:,} edges, not {len(frame):,}. Keep fewer with top (--top).")
     with path.open("wb") as stream, pd.ExcelWriter(stream, engine="xlsxwriter") as writer:
-        writer.book.add_worksheet("edges").add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet = writer.book.add_worksheet("edges")
+        sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
+        sheet.add_write_handler(
+            float, lambda _, row, k, value, *rest: sheet.write_number(row, k, _Unrounded(value), *rest)
+        )
         frame.to_excel(writer, sheet_name="edges", index=False, freeze_panes=(1, 0))

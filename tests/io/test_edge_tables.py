@@ -39,8 +39,8 @@ def test_zero_means_absent_only_in_a_probability_prior(write):
 def test_scores_p_values_and_signed_weights():
     scores = [("a", "b", -9.0), ("a", "c", 3.0), ("a", "d", 0.0)]
     with pytest.raises(gb.InputError, match=r"-9 to 3.*signed"):
-        gb.make_prior(scores)
-    assert gb.make_prior(scores, "signed").edges.iloc[:, 2:].to_numpy().tolist() == [[1, -1], [0.75, 1]]
+        gb.make_prior(scores, "evidence")
+    assert gb.make_prior(scores).edges.iloc[:, 2:].to_numpy().tolist() == [[1, -1], [0.75, 1]]
     tested = pd.DataFrame({"tf": "a", "target": list("bcd"), "p.value": [0.05, 0, 0.9]})
     assert gb.make_prior(tested).edges["belief"].tolist() == pytest.approx([1, 0.7107], abs=1e-4)
 

@@ -23,10 +23,7 @@ def test_a_written_network_reads_back_whole(network, tmp_path, suffix, rows):
     network.edges = network.edges.iloc[:rows]
     network.write(tmp_path / f"net.{suffix}")
     back = gb.read_network(tmp_path / f"net.{suffix}")
-    # A worksheet keeps 16 digits.
-    pd.testing.assert_frame_equal(
-        back.edges, network.edges, check_exact=suffix != "xlsx", rtol=1e-15, check_dtype=rows is None
-    )
+    pd.testing.assert_frame_equal(back.edges, network.edges, check_exact=True, check_dtype=rows is None)
     assert back.record() == network.record()
     assert (back.method, back.options["alpha"], back.seed, back.version) == ("pc", 0.2, 4, gb.__version__)
 
