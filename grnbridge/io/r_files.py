@@ -95,6 +95,11 @@ def _array(node: Node) -> Any:
         if node.kind in (r.LOGICAL, r.INTEGER) and (missing := node.value == r.NA_INTEGER).any():
             values = np.ma.array(values, mask=missing)
     values = values.reshape(shape(node) or -1, order="F")
+    if values.ndim == 1 and "names" in node.attributes:
+        return pd.Series(values, labels(node.attributes["names"]))
+    if values.ndim == 1 and "tsp" in node.attributes:
+        start, end, _ = node.attributes["tsp"].value
+        return pd.Series(values, np.linspace(start, end, len(values)))
     if "dimnames" not in node.attributes or values.ndim > 2:
         return values
     return (pd.DataFrame if values.ndim == 2 else pd.Series)(values, *map(labels, node.attributes["dimnames"].value))

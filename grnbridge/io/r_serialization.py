@@ -46,7 +46,7 @@ def _scan_strings(data: np.ndarray, at: int, ends: np.ndarray, flags: np.ndarray
             return -1
         flags[k], size = np.int64(data[at + 2]) << 8, 0
         for j in range(4, 8):
-            size = size * 256 + np.int64(data[at + j])
+            size = size * 256 + int(np.int64(data[at + j]))
         at += 8
         if size == 0xFFFFFFFF:
             flags[k], size = -1, 0
@@ -113,7 +113,7 @@ class _Binary:
         )
         if self.encoding.lower() == "utf-8" and not (flags[flags >= 0] & _LATIN1).any():
             return raw.cast(pa.large_string())
-        return pa.array(map(self.decoded, raw.to_pylist(), flags), pa.large_string())
+        return pa.array(map(self.decoded, raw.to_pylist(), flags.tolist()), pa.large_string())
 
     def decoded(self, text: bytes | None, flags: int) -> str | None:
         declared = "latin-1" if flags & _LATIN1 else "utf-8" if flags & _LATIN1 << 1 else self.encoding
