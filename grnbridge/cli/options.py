@@ -30,13 +30,14 @@ def running(help: str, *names: str) -> Any:
 Regulators = Annotated[Path | None, Option(help="A file of regulator names.", show_default=False)]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 GenesIn = Annotated[choices.Axis | None, reading("Needed when the file does not show it.")]
+GeneColumn = Annotated[str | None, reading("The column that names the genes, if there are several.")]
 Samples = Annotated[str | None, reading("all (even if names repeat), or how many leading samples to keep.")]
 Header = Annotated[bool | None, reading("Whether a first row of numbers holds names.", "--header/--no-header")]
 Decimal = Annotated[choices.DecimalMark | None, reading("The decimal mark, where it is ambiguous.")]
 NaValues = Annotated[list[str] | None, reading("Text that means a missing value; repeatable.", "--na-value")]
 DropColumns = Annotated[list[str] | None, reading("A column to leave out; repeatable.", "--drop-column")]
 Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
-Layer = Annotated[str | None, reading("The layer of an .h5ad file to use in place of X, or raw.")]
+Layer = Annotated[str | None, reading("The layer or assay to use; raw for the raw of an .h5ad file.")]
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
 RegulatorsIn = Annotated[choices.Axis | None, reading("For a prior or gold matrix; columns by default.")]
@@ -65,13 +66,15 @@ def named_values(assignments: list[str] | None) -> dict[str, Any]:
 
 def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: Any) -> Any:
     """Read the expression file of a command that has the reading options."""
-    from grnbridge.io.expression import is_h5ad, read_annotated, read_expression
+    from grnbridge.io.expression import is_h5ad, known_names, read_annotated, read_expression
 
     if is_h5ad(given["file"]) and not as_frame:
-        return read_annotated(given["file"], given["genes_in"], parsed(given["samples"]), given["layer"])
+        choices = given["genes_in"], parsed(given["samples"]), given["layer"], given.get("gene_column")
+        return read_annotated(given["file"], *choices, known_names(**evidence))
     return read_expression(
         given["file"],
         given["genes_in"],
+        gene_column=given.get("gene_column"),
         samples=parsed(given["samples"]),
         header=given["header"],
         decimal=given["decimal"],

@@ -33,6 +33,10 @@ def as_names(names: Iterable[object], what: str) -> pd.Index:
     return index.rename(None)
 
 
+def _unversioned(name: str) -> str:
+    return re.sub(r"\.\d+$", "", name).casefold()
+
+
 def explain_mismatch(names: pd.Index, genes: pd.Index, samples: Iterable[object], what: str) -> InputError:
     if len(names) == 0:
         return InputError(f"There are no names in the {what}.")
@@ -40,8 +44,10 @@ def explain_mismatch(names: pd.Index, genes: pd.Index, samples: Iterable[object]
         cause = "They match the sample names, so the orientation is wrong: set genes_in (--genes-in) or transpose."
     elif not {name.casefold() for name in names}.isdisjoint(gene.casefold() for gene in genes):
         cause = "They differ in letter case: write both in the same case."
+    elif not set(map(_unversioned, names)).isdisjoint(map(_unversioned, genes)):
+        cause = "They differ in version suffixes, as in ENSG00000141510.17: remove those from both."
     else:
-        cause = "Check that both use the same identifiers and letter case, and the orientation (genes_in)."
+        cause = "Check that both use the same identifiers (gene_column), and the orientation (genes_in)."
     return InputError(f"No name in the {what} ({some(names, 3)}) is among the genes ({some(genes, 3)}). {cause}")
 
 

@@ -77,6 +77,8 @@ class Table:
     """True where the format or a header that is one field short settles it."""
     genes_in: Axis | None = None
     """Set where the format settles it."""
+    has_labels: bool = False
+    """Whether the format says that the first column names the rows."""
 
     @property
     def is_plain_text(self) -> bool:

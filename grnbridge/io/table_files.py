@@ -1,16 +1,14 @@
 """Find the table in a text, Excel or Parquet file."""
 
 import csv
-import lzma
 import re
-import zlib
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -18,27 +16,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from grnbridge.errors import InputError, some
+from grnbridge.core.names import plain
+from grnbridge.errors import DataWarning, InputError, some
+from grnbridge.io.column_names import GENE
 from grnbridge.io.lines import Lines
 from grnbridge.io.table import LineNumbers, Table, is_number, is_value
+from grnbridge.io.text_files import read_text
 from grnbridge.runtime.atomic import FilePath, existing
 
 _FILLED = re.compile(r'[^\s,;|"]')
 # Titles and headers are looked for in this many leading rows.
 _TOP_ROWS = 40
 _GEO_MARKS = ("!Series_", "!series_matrix", "^DATA", "^SERIES", "^SAMPLE")
-
-
-def read_text(path: FilePath) -> str:
-    from fsspec.implementations.local import LocalFileSystem
-
-    try:
-        with LocalFileSystem().open(existing(path), "rt", compression="infer", encoding="utf-8-sig") as stream:
-            return stream.read()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text ({error.reason}). Save it as UTF-8, or as .xlsx.") from None
-    except (OSError, EOFError, BadZipFile, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read: {error}") from None
 
 
 def _fields(line: str, separator: str) -> list[str]:
@@ -124,6 +113,9 @@ def parse_lines(path: FilePath, lines: Lines, first_number: int = 1) -> Table:
     if len(commented) == width > 1 and any(map(is_number, first)) and not any(map(is_number, commented[1:])):
         first, kept = commented, np.append(kept[0] - 1, kept)
     body, numbers = kept[1:], kept + first_number
+    hidden = (_fields(lines[k], separator) for k in idle if k > kept[0] and _is_comment(lines[k]))
+    if rows := [row[0] for row in hidden if len(row) == width > 1 and (separator != " " or is_number(row[-1]))]:
+        warnings.warn(f"{path}: left out rows that start like comments: {some(rows)}.", DataWarning, 2)
     below = lines.between(kept[0] + 1, len(lines))
     if len(body) and not (separator == " " and below.contain("\t")) and not below.contain(f'{separator} "'):
         text = lines.joined(body)
@@ -171,7 +163,35 @@ def _geo_table(path: FilePath, lines: Lines) -> Table:
             for part in tables.values()
         ]
         table = Table(str(path), ["ID_REF", *tables], [ids, *values], range(1, len(ids) + 2))
-    return replace(table, has_header=True, genes_in="rows")
+    elif samples := [k for k, name in enumerate(table.first) if re.fullmatch(r"GSM\d+", name)]:
+        table = _with_samples(table, samples)
+    return replace(table, has_header=True, genes_in="rows", has_labels=True)
+
+
+def _with_samples(table: Table, samples: Iterable[int]) -> Table:
+    """Where a format says which columns are samples, the others serve only as names."""
+    chosen = {0, *samples}
+    kept = [
+        k
+        for k, name in enumerate(table.first)
+        if k in chosen or GENE.fullmatch(plain(name)) or table.is_text(k, most_numbers=0.05)
+    ]
+    return replace(table, first=[table.first[k] for k in kept], columns=[table.columns[k] for k in kept])
+
+
+def _gct_table(path: FilePath, lines: Lines) -> Table:
+    """The second line counts genes and samples and, from version 1.3, the fields that describe each."""
+    counts = [int(count) for count in re.findall(r"\d+", lines[1])]
+    if len(counts) not in (2, 4):
+        raise InputError(f"{path}: line 2 of a GCT file must count its genes and samples.")
+    genes, samples, gene_fields, sample_fields = (*counts, 1, 0)[:4]
+    table = parse_lines(path, lines.between(2, len(lines)), 3)
+    found = len(table.columns[0]) - sample_fields, len(table.first) - 1 - gene_fields
+    if found != (genes, samples):
+        raise table.error(f"line 2 promises {genes} genes x {samples} samples, but there are {found[0]} x {found[1]}.")
+    columns = [column[sample_fields:] for column in table.columns]
+    table = Table(str(path), table.first, columns, table.lines[sample_fields:], True, "rows", has_labels=True)
+    return _with_samples(table, range(1 + gene_fields, len(columns)))
 
 
 def _excel_table(path: FilePath, sheet: str | None) -> Table:
@@ -252,11 +272,17 @@ def _parquet_table(path: FilePath) -> Table:
     with open_parquet(path) as file:
         stored = file.read()
     # pandas stores its row labels last.
-    labels = [name for name in (stored.schema.pandas_metadata or {}).get("index_columns", []) if isinstance(name, str)]
+    index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
+    labels = [name for name in index if isinstance(name, str)]
+    for span in index:
+        # Evenly spaced labels are stored as a range.
+        if isinstance(span, dict) and span["name"] and span["name"] not in stored.column_names:
+            labels.append(str(span["name"]))
+            stored = stored.append_column(labels[-1], pa.array(range(span["start"], span["stop"], span["step"])))
     names = stored.column_names
     order = sorted(range(len(names)), key=lambda k: names[k] not in labels)
     first = ["" if names[k].startswith("__index_level") else names[k] for k in order]
-    return _typed_table(path, first, list(map(stored.column, order)))
+    return replace(_typed_table(path, first, list(map(stored.column, order))), has_labels=bool(labels))
 
 
 def read_table(path: FilePath, sheet: str | None = None) -> Table:
@@ -268,6 +294,8 @@ def read_table(path: FilePath, sheet: str | None = None) -> Table:
     if suffix in (".parquet", ".pq"):
         return _parquet_table(path)
     lines = Lines.of(read_text(path))
+    if len(lines) > 3 and re.fullmatch(r"#1\.[23][\s,]*", lines[0]):
+        return _gct_table(path, lines)
     if any(line.startswith(_GEO_MARKS) for _, line in lines.between(0, _TOP_ROWS).unusual()):
         return _geo_table(path, lines)
     try:
