@@ -205,7 +205,7 @@ def read_expression(
         warn_of_dates(x.var_names)
         return _as_frame(_chosen(x.take(~x.obs_names.isin(drop_columns)), samples, stored.how, layer, path))
     if layer is not None:
-        raise InputError(f"{path}: layer (--layer) is for .h5ad files, .loom files and R objects with assays.")
+        raise InputError(f"{path}: layer (--layer) is for R objects with assays, .loom and .h5ad files only.")
     table = read_table(path, sheet)
     if not (table.has_header or (has_header(table) if header is None else header)):
         table = table.headerless()

@@ -198,7 +198,9 @@ def from_table(
     genes = [f"G{k + 1}" for k in range(values.shape[1])] if label is None else table.text(label).to_numpy()
     frame = pd.DataFrame(values, index=names, columns=genes, copy=False)
     if (blank := unnamed(frame.columns)).any():
-        warn_left_out("rows without a gene name", [f"line {table.lines[row + 1]}" for row in np.flatnonzero(blank)])
+        warn_left_out(
+            "rows without a gene name", [f"line {table.lines[int(row) + 1]}" for row in np.flatnonzero(blank)]
+        )
         frame = frame.loc[:, ~blank]
     return _without_totals(frame, how)
 
