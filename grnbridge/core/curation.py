@@ -1,6 +1,7 @@
 """The signs, grades and references of curated resources, as numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -35,6 +36,10 @@ _UNGRADED = {"", "?", "unknown"}
 _PUBMED_IDS = re.compile(r"\d{1,8}(\s*[;|]\s*\d{1,8}|,\s*\d{6,8})*;?")
 _CODES = re.compile(r"[^\s,]+(,\s*[^\s,]+)*")
 _BRACKETED_CODES = re.compile(r"\[([a-z][\w-]*(,\s*[a-z][\w-]*)*)?\]")
+
+
+def sign_of(cell: str) -> int:
+    return SIGNS.get(unicodedata.normalize("NFKC", cell).lower().rstrip("."), 0)
 
 
 def _grades(cell: str) -> set[str]:

@@ -108,7 +108,7 @@ def _signs(columns: Columns, sign_columns: list[int], edges: pd.DataFrame) -> np
     for k in sign_columns:
         if columns.vocabulary(k) <= curation.SIGNS.keys() or columns.is_text(k):
             distinct, codes = columns.words(k)
-            bits |= np.array([curation.SIGNS.get(word.lower(), 0) for word in distinct], np.int8)[codes]
+            bits |= np.array([curation.sign_of(word) for word in distinct], np.int8)[codes]
         else:
             numbers = columns.numbers(k)
             bits[numbers > 0] |= curation.UP

@@ -98,7 +98,12 @@ def read_regulators(path: FilePath, sheet: str | None = None, *, column: str | N
     >>> folder.cleanup()
     """
     table = read_table(path, sheet)
-    names = _listed_names(table, column) if len(table.columns[0]) else table.first
+    one_line = len(table.columns[0]) == 0 and not any(
+        _IS_REGULATOR.fullmatch(plain(name)) and plain(name).startswith("is") for name in table.first
+    )
+    names = table.first if one_line else _listed_names(table, column)
+    if not names:
+        raise table.error("the file names no regulator.")
     return list(dict.fromkeys(names))
 
 

@@ -85,6 +85,7 @@ def test_scores_that_are_all_negative_need_the_user(write):
     [
         ("1)regulatorName\t2)regulatedName\t3)function\na\tb\t+\na\tc\t-\n", [["a", "b", 1], ["a", "c", -1]]),
         ("a\tb\tUnknown\t12345678\na\tc\tRepression\t23456789\n", [["a", "b", 0], ["a", "c", -1]]),
+        ("a\tb\tActivation.\na\tc\tRepression\n", [["a", "b", 1], ["a", "c", -1]]),
         ("a\tb\tActivation\na\tb\tRepression\n", [["a", "b", 0], ["a", "b", 0]]),
     ],
 )
@@ -98,6 +99,8 @@ def test_regulator_catalogues(write):
     assert gb.read_regulators(file, column="Ensembl ID") == ["E1", "E3"]
     with pytest.raises(gb.InputError, match="HGNC symbol"):
         gb.read_regulators(file, column="symbol")
+    with pytest.raises(gb.InputError, match="names no regulator"):
+        gb.read_regulators(write("Symbol,Is TF?\n"))
     with pytest.warns(gb.DataWarning, match="left out: 3"):
         assert gb.read_regulators(write("Species\tSymbol\tFamily\ns\ta\tf\ns\t\tf\ns\tb\tf\n")) == ["a", "b"]
 
