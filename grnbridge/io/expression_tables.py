@@ -197,7 +197,9 @@ def from_table(
         return _without_totals(frame, how)
     genes = [f"G{k + 1}" for k in range(values.shape[1])] if label is None else table.text(label).to_numpy()
     frame = pd.DataFrame(values, index=names, columns=genes, copy=False)
-    if (blank := unnamed(frame.columns)).any():
+    if (blank := unnamed(frame.columns)).all():
+        raise table.error("the column of gene names is empty. Set gene_column (--gene-column) to another.")
+    if blank.any():
         warn_left_out(
             "rows without a gene name", [f"line {table.lines[int(row) + 1]}" for row in np.flatnonzero(blank)]
         )

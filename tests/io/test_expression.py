@@ -131,6 +131,7 @@ def test_orientation_needs_evidence(write):
         (b"\x93NUMPY\x01\0", "a NumPy array", None),
         ("gene_id,unstranded,stranded_first,tpm_unstranded\nx,1,2,3\ny,4,5,6\n", "one sample", None),
         ("#1.2\n6\t3\n" + TSV, "promises 6 genes", None),
+        ("gene,a,b\n,1,2\n,3,4\n", "names is empty", None),
         ("\n\n", "no table", None),
     ],
 )
