@@ -125,6 +125,14 @@ def _from_stored(
     obs = pd.DataFrame(index=samples) if stored.design is None else stored.design.set_axis(samples)
     values = stored.values if isinstance(stored.values, np.ndarray) else stored.values.tocsr()
     x = Annotated(values.T, obs, as_names(stored.genes, "gene"))
+    if genes_in is None and stored.either_way:
+        in_rows, in_columns = (len(known.intersection(names)) for names in (x.var_names, samples))
+        if in_rows == in_columns and len(samples) >= len(x.var_names):
+            raise InputError(
+                f"{path}: cannot tell whether the rows ({some(x.var_names, 2)}) or the columns ({some(samples, 2)}) "
+                'are the genes. Set genes_in (--genes-in) to "rows" or "columns".'
+            )
+        genes_in = "columns" if in_columns > in_rows else "rows"
     if genes_in == "columns":
         return x.transposed()
     return _renamed(x, pd.DataFrame(stored.gene_names), gene_column, known, path)

@@ -19,6 +19,8 @@ class Stored(NamedTuple):
     """Other names, such as id and symbol, one row per gene."""
     design: pd.DataFrame | None = None
     """One row per sample."""
+    either_way: bool = False
+    """Whether the format leaves open which axis the genes are on."""
 
 
 def read_stored(path: FilePath, sheet: str | None, layer: str | None) -> Stored | None:

@@ -166,8 +166,10 @@ def _container(node: Node) -> Callable[[Node, str | None], Stored] | None:
 
 def _plain(node: Node) -> Stored | None:
     if not _is_frame(node):
-        is_table = node.kind != r.S4 and _dimnames(node)[0] is None
-        return None if is_table else _stored(node, "an R matrix: genes in rows")
+        is_dense = node.kind != r.S4
+        if is_dense and _dimnames(node)[0] is None:
+            return None
+        return _stored(node, "an R matrix")._replace(either_way=is_dense)
     ids = row_names(node)
     if ids.dtype.kind != "i" or ids.empty or ids.max() <= _ID_SPREAD * len(ids):
         return None

@@ -62,9 +62,16 @@ def same(found, expected):
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
 
 
-@pytest.mark.parametrize("name", ["matrix.rds", "sparse.rds", "triplets.rds", "workspace.RData"])
-def test_matrices_have_genes_in_rows(folder, name):
+@pytest.mark.parametrize("name", ["sparse.rds", "triplets.rds"])
+def test_sparse_matrices_have_genes_in_rows(folder, name):
     same(gb.read_expression(folder / name), EXPECTED)
+
+
+@pytest.mark.parametrize("name", ["matrix.rds", "workspace.RData"])
+def test_a_wide_dense_matrix_could_be_either_way(folder, name):
+    with pytest.raises(gb.InputError, match="cannot tell whether"):
+        gb.read_expression(folder / name)
+    same(gb.read_expression(folder / name, "rows"), EXPECTED)
 
 
 @pytest.mark.parametrize("name", ["set", "summarized", "single", "seurat3", "seurat5", "dge"])
@@ -83,8 +90,8 @@ def test_integer_row_names_are_gene_ids(folder):
 
 def test_repeated_columns_are_kept(folder):
     with pytest.raises(gb.InputError, match="sample names repeat"):
-        gb.read_expression(folder / "repeated.rds")
-    assert (gb.read_expression(folder / "repeated.rds", samples="all").to_numpy() == EXPECTED.to_numpy()).all()
+        gb.read_expression(folder / "repeated.rds", "rows")
+    assert (gb.read_expression(folder / "repeated.rds", "rows", samples="all").to_numpy() == EXPECTED.to_numpy()).all()
     assert gb.read_expression(folder / "repeated_frame.rds", samples="all").shape == (2, 3)
 
 
