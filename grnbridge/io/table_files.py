@@ -47,8 +47,12 @@ def _dialect(lines: list[str]) -> _Dialect:
     """The separator and the width, from the last lines, which are past any title."""
     spaced = _fields(lines[-1], " ")[1:]
     decimal_commas = len(spaced) > 1 and all(map(is_number, spaced)) and ", " not in lines[-1]
-    for separator in "\t;| " if decimal_commas else "\t;,| ":
-        widths = Counter(len(_fields(line, separator)) for line in reversed(lines))
+    marks = "\t;| " if decimal_commas else "\t;,| "
+    counted = {mark: Counter(len(_fields(line, mark)) for line in reversed(lines)) for mark in marks}
+    # Semicolons in uneven numbers are lists inside cells, if commas give every line the same width.
+    if len(counted[";"]) > 1 and len(counted.get(",", ())) == 1 and 1 not in counted[","]:
+        del counted[";"]
+    for separator, widths in counted.items():
         width = widths.most_common(1)[0][0]
         if width > 1 and 2 * widths[1] + (separator == " ") <= len(lines):
             return _Dialect(separator, width)

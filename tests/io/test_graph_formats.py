@@ -93,6 +93,10 @@ def test_curated_signs(write, text, expected):
     assert rows(gb.read_network(write(text)), "sign") == expected
 
 
+def test_lists_inside_cells_are_not_columns(write):
+    assert gb.read_regulators(write("Symbol,Is TF?,Domains\na,Yes,x;y;z\nb,No,x;y\nc,Yes,x;y;z\n")) == ["a", "c"]
+
+
 def test_regulator_catalogues(write):
     file = write("Ensembl ID\tHGNC symbol\tIs TF?\nE1\ta\tYes\nE2\tb\tNo\nE3\tc\tYes\n")
     assert gb.read_regulators(file) == ["a", "c"]
