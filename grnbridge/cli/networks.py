@@ -75,6 +75,7 @@ def infer(
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
+    gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
     prior_kind: Annotated[

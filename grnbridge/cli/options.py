@@ -40,8 +40,6 @@ Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
 Layer = Annotated[str | None, reading("The layer or assay to use; raw for the raw of an .h5ad file.")]
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
-RegulatorsIn = Annotated[choices.Axis | None, reading("For a prior or gold matrix; columns by default.")]
-Column = Annotated[str | None, reading("For an edge list with several numeric columns, the one to use.")]
 Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unordered pairs.")]
 
 
@@ -69,12 +67,12 @@ def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: A
     from grnbridge.io.expression import is_h5ad, known_names, read_annotated, read_expression
 
     if is_h5ad(given["file"]) and not as_frame:
-        choices = given["genes_in"], parsed(given["samples"]), given["layer"], given.get("gene_column")
+        choices = given["genes_in"], parsed(given["samples"]), given["layer"], given["gene_column"]
         return read_annotated(given["file"], *choices, known_names(**evidence))
     return read_expression(
         given["file"],
         given["genes_in"],
-        gene_column=given.get("gene_column"),
+        gene_column=given["gene_column"],
         samples=parsed(given["samples"]),
         header=given["header"],
         decimal=given["decimal"],

@@ -26,6 +26,7 @@ def validate(
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
+    gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
 ) -> None:

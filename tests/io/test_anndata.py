@@ -40,7 +40,7 @@ def test_files_and_backed_views_equal_memory(tmp_path, monkeypatch, form, layer)
     expected = {None: COUNTS[:, :7], "counts": COUNTS[::-1, :7] * 2, "raw": COUNTS}[layer]
     np.testing.assert_array_equal(dense(adata, layer), expected)
     edges = gb.infer(adata, "clr", layer=layer).edges
-    command = load_expression({"file": path, "genes_in": None, "samples": None, "layer": layer})
+    command = load_expression({"file": path, "genes_in": None, "samples": None, "layer": layer, "gene_column": None})
     for x, asked in ((backed, layer), (command, None), (gb.read_expression(path, layer=layer), None)):
         network = gb.infer(x, "clr", layer=asked)
         pd.testing.assert_frame_equal(network.edges, edges, check_exact=True)
