@@ -1,6 +1,6 @@
 """Write a data frame in version 2 of R's serialisation format (R Internals, section 1.8).
 
-rdata converts one string at a time, which takes minutes for a large network. Here each gene is converted once.
+Each gene's name is converted once, since one string at a time would take minutes for a large network.
 """
 
 import gzip

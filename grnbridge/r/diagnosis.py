@@ -72,7 +72,7 @@ def diagnose() -> Iterator[Finding]:
         ),
     )
     yield Finding("threads", str(thread_count()))
-    for name, use in (("anndata", ".h5ad"), ("rdata", ".rds"), ("distributed", "clusters")):
+    for name, use in (("anndata", ".h5ad"), ("distributed", "clusters")):
         version = _installed(name)
         yield Finding(name, version or f"missing; needed only for {use}", "" if version else _pip(name), optional=True)
     rscript, packages = shutil.which("Rscript"), (*DEBIAN_PACKAGES, *RECORDED_PACKAGES)

@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,8 +96,5 @@ def test_rs_files_are_read_and_written(r, x, tmp_path):
     pd.testing.assert_frame_equal(r.call("readRDS", str(tmp_path / "net.rds")), network.edges, check_dtype=False)
 
 
-def test_missing_rdata_and_missing_r_are_missing_dependencies(monkeypatch):
-    monkeypatch.setitem(sys.modules, "rdata", None)
-    with pytest.raises(MissingDependency, match="pip install rdata"):
-        compat.readRDS("x.rds")
+def test_missing_r_is_a_missing_dependency():
     assert issubclass(RUnavailable, MissingDependency)
