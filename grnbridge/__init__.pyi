@@ -1,4 +1,5 @@
 # The public names, for type checkers and for the lazy imports of __init__.py alike.
+from .analysis.activities import activity as activity
 from .analysis.graphs import d_separated as d_separated
 from .analysis.graphs import shd as shd
 from .analysis.graphs import to_cpdag as to_cpdag

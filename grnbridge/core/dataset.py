@@ -125,13 +125,17 @@ class Dataset:
         """Each name's place in name order, which breaks every tie."""
         return np.argsort(name_order(self.names))
 
+    def sparse_block(self, genes: slice | np.ndarray) -> Any:
+        """Rows of sparse values on their log scale, before any step or adjustment."""
+        stored = self.values[genes].astype(float)
+        if self.log_factors is not None:
+            stored.data = _logged(stored.data, self.log_factors[stored.indices])
+        return stored
+
     def block(self, genes: slice | np.ndarray) -> np.ndarray:
         """Dense rows. One array type, contiguous and writable, keeps Numba to one compilation of each kernel."""
         if not isinstance(self.values, np.ndarray):
-            stored = self.values[genes].astype(float)
-            if self.log_factors is not None:
-                stored.data = _logged(stored.data, self.log_factors[stored.indices])
-            rows = stored.toarray()
+            rows = self.sparse_block(genes).toarray()
         else:
             by_sample = self.values.flags.f_contiguous
             rows = _transposed(self.values.T, np.arange(self.n_genes)[genes]) if by_sample else self.values[genes]

@@ -11,6 +11,7 @@ import pandas as pd
 from grnbridge.choices import FileFormat
 from grnbridge.core.edge_table import SCENIC_COLUMNS, WRITTEN_COLUMNS, as_edge_table
 from grnbridge.core.names import as_names
+from grnbridge.core.regulons import REGULON_SIZE, regulons_of, with_reverses
 from grnbridge.errors import InputError
 from grnbridge.runtime.atomic import FilePath, check_output
 from grnbridge.runtime.memory import require_memory
@@ -244,8 +245,31 @@ class Network:
         >>> net.arrows(both_ways=True)["source"].tolist()
         ['a', 'b', 'b', 'c']
         """
-        back = self.edges[~self.edges["directed"] | both_ways].rename(columns={"source": "target", "target": "source"})
-        return pd.concat([self.edges, back]).sort_index(kind="stable").reset_index(drop=True)
+        return with_reverses(self.edges, both_ways)
+
+    def regulons(self, size: int | None = REGULON_SIZE, fdr: float | None = None) -> pd.DataFrame:
+        """Each regulator's best targets, in the form that decoupler takes.
+
+        Parameters
+        ----------
+        size : int or None
+            The most targets for one regulator; None keeps all.
+        fdr : float, optional
+            Keep only edges with a q-value up to this.
+
+        Returns
+        -------
+        DataFrame
+            source, target and weight, best first. The weight is the score, negative for a repression.
+
+        Examples
+        --------
+        >>> import grnbridge as gb
+        >>> gb.Network([("a", "b", 0.9), ("a", "c", 0.4)]).regulons(size=1)
+          source target  weight
+        0      a      b     0.9
+        """
+        return regulons_of(self.edges, self.regulators, size, fdr)
 
     def to_networkx(self) -> Any:
         """The network as a NetworkX graph, whose edges carry the other columns as attributes.
