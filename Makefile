@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm \
-	r-bioc-graph chromium
+	r-bioc-graph r-cran-jsonlite r-cran-igraph r-cran-matrix r-bioc-summarizedexperiment r-cran-seuratobject chromium
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint system
