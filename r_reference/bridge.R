@@ -98,7 +98,8 @@ read_calls <- function(file) {
 
 for_replay <- function(call) {
   portable <- function(value) {
-    if (inherits(value, "pcAlgo")) value <- value@graph
+    if (inherits(value, "pcAlgo")) return(list(.fit = methods::as(value@graph, "matrix")))
+    if (is.list(value) && !is.object(value)) return(lapply(value, portable))
     if (inherits(value, "graph")) return(list(.graph = methods::as(value, "matrix")))
     if (inherits(value, "dist")) return(list(.dist = unname(as.matrix(value))))
     if (is.atomic(value) && length(value) == 1) return(as.vector(value))
@@ -112,5 +113,6 @@ for_replay <- function(call) {
     arguments$indepTest <- function(x, y, S) test(x, y, S, statistics)
     arguments$suffStat <- "kept in R"
   }
-  list(site = call$site, arguments = arguments, seed = call$seed, seconds = call$seconds, result = as_numbers(call$result))
+  list(site = call$site, arguments = arguments, variables = lapply(call$variables, portable), seeds = call$seeds,
+       seconds = call$seconds, result = as_numbers(call$result))
 }

@@ -60,7 +60,7 @@ def migrate(
     json: JsonOutput = None,
     max_replays: Annotated[int, Option(help="How many calls to replay at each call site.")] = 1000,
 ) -> None:
-    """RUN an R script, then replay its pcalg, corpcor, energy, minerva, mvtnorm and minet calls natively.
+    """RUN an R script, then replay its calls to pcalg, corpcor, energy and the other packages of compat natively.
 
     The script is executed unchanged with Rscript, and does whatever it normally does, such as writing files.
     Use this only on a script that you would run yourself. Exits with 1 unless every replayed call agrees.

@@ -8,11 +8,11 @@ from grnbridge.compat import corpcor, energy, minerva, minet, mvtnorm, pcalg
 from grnbridge.errors import MissingDependency
 from grnbridge.r import RUnavailable
 from grnbridge.r.compat_checks import CHECKS
-from grnbridge.r.migration import FUNCTIONS
+from grnbridge.r.translation import FUNCTIONS, key_of
 
 
 def test_every_function_is_in_the_grid():
-    assert set(FUNCTIONS) - {check.function for check in CHECKS} == {"minet::discretize"}
+    assert set(FUNCTIONS) - {key_of(check.function) for check in CHECKS} == {"minet::discretize"}
     assert minet.discretize is compat.infotheo.discretize
 
 
@@ -64,7 +64,7 @@ def test_both_adjacency_forms_say_which_they_are():
         (lambda x: pcalg.pc({"C": x.corr(), "n": 9}, pcalg.gaussCItest, 0.1, p=14, u2pd="rand"), "u2pd"),
         (lambda x: pcalg.rmvDAG(5, pcalg.randomDAG(3, 1), errDist="t4"), "errDist"),
         (lambda x: pcalg.ida(1, 2, np.eye(3), pcalg.randomDAG(3, 1), method="global"), "method"),
-        (lambda x: minet.minet(x, "mrnetb"), "method"),
+        (lambda x: minet.minet(x, "genie3"), "method"),
         (lambda x: minet.build_mim(x, "mi.mm"), "needs disc"),
         (lambda x: minerva.mine(x, est="mic"), "est"),
         (lambda x: compat.sample(5, prob=[1] * 5), "prob"),

@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -50,7 +51,8 @@ def test_a_loop_is_one_site_with_its_all_pairs_call(r, run):
     site = report.sites[0]
     assert (site.line, site.calls, site.replayed) == (7, 15, 4)
     assert site.python == "energy.dcor(x=x.iloc[:, i - 1], y=x.iloc[:, j - 1])"
-    assert 'gb.association(x, "dcor")' in str(report)
+    assert site.all_pairs == "gb.association(x, 'dcor')"
+    assert "import grnbridge as gb\nfrom grnbridge.compat import energy\n" in str(report)
 
 
 def test_a_wrong_result_is_reported(r, run, monkeypatch):
@@ -58,6 +60,64 @@ def test_a_wrong_result_is_reported(r, run, monkeypatch):
     report, _ = run(EXAMPLES / "dcov_pairs.R")
     assert [site.status for site in report.sites] == ["differs", "agrees"]
     assert not report.agrees
+    wrong = report.sites[0]
+    assert (wrong.python, wrong.all_pairs) == (None, None)
+    assert wrong.differences[0].startswith("value: R 0.")
+
+
+def test_a_difference_names_its_edges_and_known_cause(r, run, monkeypatch):
+    def off_in_one_edge(m):
+        result = m.copy()
+        result.loc["a", "c"] = result.loc["c", "a"] = 0.5
+        return result
+
+    monkeypatch.setitem(migration.FUNCTIONS, "corpcor::cor2pcor", off_in_one_edge)
+    report, _ = run("""m <- diag(3); dimnames(m) <- list(letters[1:3], letters[1:3]); p <- corpcor::cor2pcor(m)
+    d <- energy::dcor(1:9 * 1e-20, (1:9)^2 * 1e-20)""")
+    assert re.fullmatch(r"value: 1 edge: a -- c \(R -?0, Python 0.5\)", report.sites[0].differences[0])
+    assert "small units" in report.sites[1].known_causes[0]
+
+
+def test_subscripts_are_proven_or_left_to_translate(r, run):
+    report, _ = run("""library(energy); set.seed(1)
+    x <- matrix(rexp(120), 30, dimnames = list(NULL, letters[1:4])); df <- as.data.frame(x); out <- -1; k <- 4
+    d <- dcor(x[x[, 1] > 0.5, out], df[x[, 1] > 0.5, "b"])
+    d <- dcor(x[, 2:k - 1], df[2:3])
+    d <- dcor(x[, c(TRUE, FALSE)], rev(df$a))
+    for (j in c(1, -1)) d <- dcor(x[, j], df[["a"]])
+    sqrt <- function(v) v + 1; d <- dcor(sqrt(x), rnorm(30))
+    for (a in 1:2) for (b in 3:4) d <- minerva::mine(x[, a], x[, b])$MAS
+    for (a in 1:2) for (b in 3:4) d <- dcor(x[, a], x[, b], index = 0.5)""")
+    assert {site.status for site in report.sites} == {"agrees"}
+    assert [list(site.left_to_translate) for site in report.sites] == [[], [], ["x", "y"], ["x"], ["x", "y"], [], []]
+    assert report.sites[1].python == "energy.dcor(x=x.iloc[:, np.arange(2, k + 1) - 1 - 1], y=df.iloc[:, 1:3])"
+    assert [site.all_pairs for site in report.sites[-2:]] == ["gb.association(x, 'mic', statistic='mas')", None]
+
+
+def test_the_scripts_text_is_never_run_as_python(r, run):
+    report, _ = run("""text <- "open('made', 'w')"; `open('made', 'w')` <- np <- c(1, 4, 2, 8)
+    l <- setNames(list(np, np), c(text, "'] + [open('made', 'w')] + ['")); open <- function(...) np
+    d <- energy::dcor(`open('made', 'w')`, l$`open('made', 'w')`)
+    d <- energy::dcor(l[["'] + [open('made', 'w')] + ['"]], log(np))
+    d <- energy::dcor(open("made", "w"), np)""")
+    assert not Path("made").exists()
+    assert [list(site.left_to_translate) for site in report.sites] == [[], [], ["x"]]
+    assert report.sites[1].python.endswith("y=np.log(np_))")
+
+
+def test_calls_inside_a_package_are_not_the_users(r, run):
+    report, _ = run("""library(corpcor); inner <- function() cor2pcor(diag(2))
+    environment(inner) <- asNamespace("stats"); p <- inner()
+    p <- lapply(list(diag(2)), cor2pcor)""")
+    assert [(site.line, site.python) for site in report.sites] == [(3, "corpcor.cor2pcor(m=...)")]
+
+
+def test_other_packages_get_our_nearest_method(r, run):
+    report, _ = run("""if (FALSE) { library(bnlearn); hc(x); GENIE3::GENIE3(x); WGCNA::adjacency(x)
+    parmigene::aracne.a(x); other::hc(x) }""")
+    methods = [re.search('"(.*)"', site.obstacle)[1] for site in report.sites]
+    assert methods == ["hill_climb", "consensus", "relevance", "aracne"]
+    assert "Nothing to replace" in str(run("x <- 1")[0])
 
 
 def test_what_cannot_be_replaced_is_listed_and_the_script_is_undisturbed(r, run):
