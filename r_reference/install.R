@@ -3,7 +3,7 @@
 #   Rscript install.R [package ...]
 
 wanted <- commandArgs(trailingOnly = TRUE)
-if (!length(wanted)) wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "pcalg", "HHG", "minet")
+if (!length(wanted)) wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "pcalg", "HHG", "minet", "GeneNet", "ppcor")
 absent <- function(packages) packages[!vapply(packages, requireNamespace, TRUE, quietly = TRUE)]
 needed <- absent(wanted)
 

@@ -1,6 +1,6 @@
-"""Record the outputs of pcalg, minet, infotheo and HHG on the grid, for machines that lack them.
+"""Record the outputs of pcalg, minet, infotheo, HHG, GeneNet and ppcor on the grid, for machines that lack them.
 
-Run `python r_reference/record.py` with all four installed, after changing a check or the grid.
+Run `python r_reference/record.py` with all six installed, after changing a check or the grid.
 """
 
 import sys

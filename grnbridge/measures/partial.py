@@ -19,6 +19,7 @@ from grnbridge.measures.shrinkage import (
     square_sums,
     woodbury_root,
 )
+from grnbridge.measures.shrunk_test import shrunk_p
 from grnbridge.measures.skewed import linear_p
 from grnbridge.measures.tiles import Rows, Tiles, from_matrix, require_matrix, to_matrix
 from grnbridge.runtime.linalg import EPSILON, pseudo_inverse
@@ -113,7 +114,9 @@ def pcor(data: Dataset, *, shrinkage: Shrinkage = "auto") -> Tiles:
 
 def _edge_test(data: Dataset, *, shrinkage: Shrinkage = "auto") -> EdgePValues | None:
     """Only the plain partial correlation has a known distribution."""
-    if shrinkage != 0 or data.n_effective <= data.n_genes:
+    if shrinkage != 0:
+        return lambda edges: shrunk_p(data, edges, lambda ranked: pcor(ranked, shrinkage=shrinkage))
+    if data.n_effective <= data.n_genes:
         return None
     return lambda edges: linear_p(data, edges, lambda ranked: pcor(ranked, shrinkage=0), data.n_genes - 2)
 

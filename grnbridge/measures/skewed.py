@@ -26,7 +26,9 @@ def unskewed(size: Any, skew: Any, n_samples: float) -> Any:
     follows a gamma law, which Wilson and Hilferty's cube root makes normal.
     """
     heavy = np.maximum(skew, 1e-6)
-    return np.minimum(size, 6 / heavy * (np.cbrt(1 + heavy * size / 2) - 1) + heavy / 6 / n_samples)
+    root = np.cbrt(1 + heavy * size / 2)
+    # This is 6 (root - 1) / heavy, without its cancellation for genes of little skew.
+    return np.minimum(size, 3 * size / (root * root + root + 1) + heavy / 6 / n_samples)
 
 
 class Moments(NamedTuple):
@@ -62,11 +64,16 @@ def rank_p(data: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles]) -> 
     return _ranked_p(data.given_depth().mapped(mid_ranks), edges, measure, 0)
 
 
+def both_not_normal(data: Dataset, edges: Edges) -> np.ndarray:
+    skewness, kurtosis = moments(data)
+    odd = (data.n_samples / 6 * (skewness**2 + kurtosis**2 / 4) > _NOT_NORMAL) | (data.depth is not None)
+    return odd[edges.source] & odd[edges.target]
+
+
 def linear_p(data: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles], order: int) -> np.ndarray:
     """Student's test is exact if either gene is normal. Other pairs, and counts, are tested on their normal scores."""
-    p_values, (skewness, kurtosis) = correlation_p(edges.score, data.n_effective, order), moments(data)
-    odd = (data.n_samples / 6 * (skewness**2 + kurtosis**2 / 4) > _NOT_NORMAL) | (data.depth is not None)
-    if (both := odd[edges.source] & odd[edges.target]).any():
+    p_values = correlation_p(edges.score, data.n_effective, order)
+    if (both := both_not_normal(data, edges)).any():
         # Conditioning on all other genes takes depth out too.
         tested = data if order else data.given_depth()
         p_values[both] = _ranked_p(tested.mapped(normal_scores), edges.take(both), measure, order)

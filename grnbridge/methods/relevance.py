@@ -27,7 +27,7 @@ def relevance(
         if not (test := entry.edge_test and entry.edge_test(data, **options)):
             raise InputError(
                 "p-values need a calibrated test: the measure pearson, spearman, dcor or bcdcor, or ggm with "
-                "shrinkage=0 and more samples than genes. For single pairs, independence_test() permutes any measure."
+                "shrinkage or more samples than genes. For single pairs, independence_test() permutes any measure."
             )
         # Each q-value depends on every p-value.
         top = None

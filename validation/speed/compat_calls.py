@@ -59,6 +59,18 @@ CALLS = {
     "rbinom(n, 10, 0.3)": "rbinom(n, 10, 0.3)",
 }
 
+PARTIAL_SETUP = """pc <- GeneNet::ggm.estimate.pcor(x, verbose = FALSE); a <- x[, 1]; b <- x[, 2]; z <- x[, -(1:2)]"""
+GENENET_CALLS = {
+    "GeneNet::ggm.estimate.pcor(x, verbose = FALSE)": "genenet.ggm_estimate_pcor(x, verbose=False)",
+    "GeneNet::network.test.edges(pc, plot = FALSE)": "genenet.network_test_edges(pc)",
+    "GeneNet::network.test.edges(pc, direct = TRUE, plot = FALSE)": "genenet.network_test_edges(pc, direct=True)",
+}
+PPCOR_CALLS = {
+    "ppcor::pcor(x)": "ppcor.pcor(x)",
+    "ppcor::spcor(x)": "ppcor.spcor(x)",
+    "ppcor::pcor.test(a, b, z)": "ppcor.pcor_test(a, b, z)",
+    "ppcor::spcor.test(a, b, z)": "ppcor.spcor_test(a, b, z)",
+}
 
 _TIMER = """function(f) {
     once <- function(count) { t <- Sys.time(); for (k in 1:count) f(); as.numeric(Sys.time() - t, "secs") / count }
@@ -91,7 +103,19 @@ def _on(x: np.ndarray) -> Iterator[Row]:
         yield Row(f"`{call}`", "", _python_seconds(line, names), "R", peer)
 
 
+def partial_correlations(calls: dict[str, str], x: np.ndarray) -> Iterator[tuple[str, Row]]:
+    bodies = ", ".join(f"function() capture.output(invisible({call}))" for call in calls)
+    _, peer_seconds = r_time("0", PARTIAL_SETUP, f"sapply(list({bodies}), {_TIMER})", x=x)
+    names = vars(r_names) | {"x": x, "a": x[:, 0], "b": x[:, 1], "z": x[:, 2:]}
+    names["pc"] = r_names.genenet.ggm_estimate_pcor(x, verbose=False)
+    for (call, line), peer in zip(calls.items(), peer_seconds, strict=True):
+        yield size(x), Row(f"`{call}`", "", _python_seconds(line, names), "R", peer)
+
+
 def compat(_: Path | None) -> Iterator[tuple[str, Row]]:
     inputs = expression(8, 50), expression(400, 1000)
     for rows in zip(*(list(_on(x)) for x in inputs), strict=True):
         yield from zip(map(size, inputs), rows, strict=True)
+    yield from partial_correlations(GENENET_CALLS, expression(2000, 200))
+    # Without shrinkage there must be more samples than genes.
+    yield from partial_correlations(PPCOR_CALLS, expression(2000, 2500))
