@@ -136,7 +136,7 @@ def mine(
     n_cores : int, optional
         The number of threads.
     var_thr : float
-        As in R, a variable of `x` with a smaller variance scores 0.
+        As in R, a variable of `x` with a smaller variance scores 0, and all do against such a single `master`.
     na_rm : bool
         Leave out every sample that has a missing value.
     use : {"all.obs", "complete.obs", "pairwise.complete.obs"}
@@ -193,7 +193,10 @@ def mine(
     results["TIC"] = tic / _cell_count(grid) if normalization else tic
     if (variance < var_thr).any():
         warnings.warn("Some variances are below var_thr; as in R, those variables of x score 0.", DataWarning, 2)
-        results = {name: np.where(variance[:size, None] < var_thr, 0, value) for name, value in results.items()}
+        flat = variance[:size, None] < var_thr
+        if master is not None and against:
+            flat = flat | flat[against]
+        results = {name: np.where(flat, 0, value) for name, value in results.items()}
     if single:
         return Fields({name: value.item() for name, value in results.items()})
     if not isinstance(x, pd.DataFrame):

@@ -8,23 +8,39 @@ import pandas as pd
 
 from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.infotheo import Binning, bin_labels, discretize
+from grnbridge.compat.minet_backward import backward_scores
 from grnbridge.compat.values import is_symmetric, labelled, square, variables
 from grnbridge.core.dataset import Dataset
-from grnbridge.errors import DataWarning, InputError, check_choice
-from grnbridge.measures.information import MAX_BINS, binned_tiles, gaussian_information, shrunk_tiles
+from grnbridge.errors import DataWarning, InputError, check_choice, check_range
+from grnbridge.measures.information import _LARGEST_R2, MAX_BINS, binned_tiles, gaussian_information, shrunk_tiles
 from grnbridge.measures.kendall import dense_ranks
 from grnbridge.measures.table import MEASURES
 from grnbridge.measures.tiles import to_matrix
 from grnbridge.methods.aracne import direct_mask
 from grnbridge.methods.clr import clr_matrix
 from grnbridge.methods.mrnet import selection_scores
+from grnbridge.runtime.rows import mid_ranks
 
-__all__ = ["aracne", "auc_pr", "auc_roc", "build_mim", "clr", "discretize", "minet", "mrnet", "validate"]
+__all__ = [
+    "aracne", "auc_pr", "auc_roc", "build_mim", "clr", "discretize", "fscores", "minet", "mrnet", "mrnetb", "pr",
+    "rates", "validate",
+]  # fmt: skip
 _CORRELATIONS = ("pearson", "spearman", "kendall")
 _CORRECTIONS = {"mi.empirical": "none", "mi.mm": "miller_madow", "mi.sg": "digamma", "mi.shrink": None}
 _COUNTS = ["tp", "fp", "fn", "tn"]
 Estimator = Literal["pearson", "spearman", "kendall", "mi.empirical", "mi.mm", "mi.sg", "mi.shrink"]
 Discretisation = Literal["none"] | Binning
+
+
+def _spearman_information(values: np.ndarray) -> np.ndarray:
+    """Rounded step by step as in R: rank correlations often tie, and there the last bit decides what mrnet selects."""
+    centred = mid_ranks(np.ascontiguousarray(values, float)) - (values.shape[1] + 1) / 2
+    matrix = centred @ centred.T
+    matrix /= max(values.shape[1] - 1, 1)
+    deviations = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
+    for row, deviation in zip(matrix, deviations, strict=True):
+        row[:] = 0 - 0.5 * np.log(1 - np.minimum(np.square(row / (deviation * deviations)), _LARGEST_R2))
+    return matrix
 
 
 def _information(dataset: Any, estimator: Estimator, disc: Discretisation, nbins: float | None) -> np.ndarray:
@@ -36,7 +52,11 @@ def _information(dataset: Any, estimator: Estimator, disc: Discretisation, nbins
         if not (complete := np.isfinite(values).all(axis=0)).all():
             warnings.warn(f"As in R, {(~complete).sum()} samples with missing values are left out.", DataWarning, 3)
             values = values[:, complete]
-        matrix = gaussian_information(to_matrix(MEASURES[estimator].tiles(Dataset.unlabelled(values))))
+        matrix = (
+            _spearman_information(values)
+            if estimator == "spearman"
+            else gaussian_information(to_matrix(MEASURES[estimator].tiles(Dataset.unlabelled(values))))
+        )
     else:
         labels = dense_ranks(values.astype(float)).ranks
         bins = int(labels.max()) + 1
@@ -153,21 +173,46 @@ def mrnet(mim: Any) -> Any:
     return labelled(selection_scores(square(mim, "mim", symmetric=True)), mim)
 
 
+def mrnetb(mim: Any) -> Any:
+    """Score edges by backward elimination and sequential replacement, as `minet::mrnetb`.
+
+    As in R, and unlike in the paper, a swap is made even if it is for the worse, so a gene can lose its strongest
+    edge, and a score can exceed the mutual information. Unlike in R, the diagonal is ignored.
+
+    Parameters
+    ----------
+    $mim
+
+    Returns
+    -------
+    $matrix
+
+    Examples
+    --------
+    >>> mim = [[0, 0.9, 0.2], [0.9, 0, 0.8], [0.2, 0.8, 0]]
+    >>> mrnetb(mim).shape
+    (3, 3)
+    """
+    matrix = square(mim, "mim", symmetric=True)
+    np.fill_diagonal(matrix, 0)
+    return labelled(backward_scores(matrix), mim)
+
+
 def minet(
     dataset: Any,
-    method: Literal["mrnet", "clr", "aracne"] = "mrnet",
+    method: Literal["mrnet", "mrnetb", "clr", "aracne"] = "mrnet",
     estimator: Estimator = "spearman",
     disc: Discretisation = "none",
     nbins: float | None = None,
 ) -> Any:
     """Infer a network and scale its largest score to 1, as `minet::minet`.
 
-    Unlike in R, a constant gene scores 0 and spoils no other, and "mrnetb" is not supported.
+    Unlike in R, a constant gene scores 0 and spoils no other.
 
     Parameters
     ----------
     $data
-    method : {"mrnet", "clr", "aracne"}
+    method : {"mrnet", "mrnetb", "clr", "aracne"}
 
     Returns
     -------
@@ -179,7 +224,7 @@ def minet(
     >>> minet(x, "aracne")[0].round(2).tolist()
     [0.0, 0.87, 0.0]
     """
-    methods: dict[str, Any] = {"mrnet": mrnet, "clr": clr, "aracne": aracne}
+    methods: dict[str, Any] = {"mrnet": mrnet, "mrnetb": mrnetb, "clr": clr, "aracne": aracne}
     check_choice("method", method, methods)
     network = methods[method](_information(dataset, estimator, disc, nbins))
     return labelled(network / (network.max() or 1), dataset)
@@ -218,6 +263,81 @@ def validate(inet: Any, tnet: Any) -> pd.DataFrame:
     tp = np.cumsum(truth.ravel("F")[order] != 0)[called - 1]
     columns = [np.append(scores.ravel("F")[order], 0), tp, called - tp, tp[-1] - tp, len(order) - called - tp[-1] + tp]
     return pd.DataFrame(np.array(columns).T, columns=["thrsh", *_COUNTS], copy=False)
+
+
+def _share(part: np.ndarray, total: np.ndarray) -> np.ndarray:
+    return np.divide(part, total, out=np.zeros(len(part)), where=total != 0)
+
+
+def pr(table: pd.DataFrame) -> pd.DataFrame:
+    """Precision and recall at each threshold, as `minet::pr`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `validate`.
+
+    Returns
+    -------
+    DataFrame
+        The columns `p` and `r`.
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> pr(table)["r"].tolist()
+    [0.5, 0.5, 1.0, 1.0, 1.0]
+    """
+    tp, fp, fn, _ = table[_COUNTS].to_numpy().T
+    return pd.DataFrame({"p": _share(tp, tp + fp), "r": _share(tp, tp + fn)}, copy=False)
+
+
+def rates(table: pd.DataFrame) -> pd.DataFrame:
+    """The rates of true and false positives at each threshold, as `minet::rates`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `validate`.
+
+    Returns
+    -------
+    DataFrame
+        The columns `tpr` and `fpr`.
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> rates(table)["fpr"].tolist()
+    [0.0, 0.0, 0.0, 0.5, 1.0]
+    """
+    tp, fp, fn, tn = table[_COUNTS].to_numpy().T
+    return pd.DataFrame({"tpr": _share(tp, tp + fn), "fpr": _share(fp, fp + tn)}, copy=False)
+
+
+def fscores(table: pd.DataFrame, beta: float = 1) -> np.ndarray:
+    """The F-score at each threshold, as `minet::fscores`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `validate`.
+    beta : float
+        The weight of recall. It is squared, as in the usual formula and in R.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> table = validate([[0, 0.9], [0.9, 0]], [[0, 1], [1, 0]])
+    >>> float(fscores(table).max())
+    1.0
+    """
+    check_range("beta", beta, 0, np.inf)
+    precision, recall = pr(table).to_numpy().T
+    return _share((1 + beta**2) * precision * recall, beta**2 * precision + recall)
 
 
 def auc_roc(table: pd.DataFrame) -> float:

@@ -20,6 +20,8 @@ from grnbridge.compat.pcalg_graphs import (
     weights_of,
     wgtMatrix,
 )
+from grnbridge.compat.pcalg_independence import binCItest, disCItest, dsepTest
+from grnbridge.compat.pcalg_orientation import pdag2dag, udag2pdag
 from grnbridge.compat.stream import whole
 from grnbridge.compat.values import position, positions, square, unsupported
 from grnbridge.core.graphs import Pdag
@@ -34,8 +36,9 @@ from grnbridge.methods.pc.skeleton import Skeleton, prune
 from grnbridge.runtime.tasks import execution
 
 __all__ = [
-    "Graph", "compareGraphs", "condIndFisherZ", "dag2cpdag", "gaussCItest", "ida", "idaFast", "pc", "pcorOrder",
-    "randomDAG", "rmvDAG", "shd", "skeleton", "trueCov", "wgtMatrix", "zStat",
+    "Graph", "binCItest", "compareGraphs", "condIndFisherZ", "dag2cpdag", "disCItest", "dsepTest", "gaussCItest",
+    "ida", "idaFast", "pc", "pcorOrder", "pdag2dag", "randomDAG", "rmvDAG", "shd", "skeleton", "trueCov", "udag2pdag",
+    "wgtMatrix", "zStat",
 ]  # fmt: skip
 _CUT = 0.9999999
 TestFunction = Callable[[int, int, list[int], Any], float]
@@ -134,7 +137,7 @@ def condIndFisherZ(x: int, y: int, S: Any, C: Any, n: int, cutoff: float, verbos
     cutoff : float
         A normal quantile, and not a significance level.
     verbose : bool
-        Only False is supported.
+        Print the statistic.
 
     Returns
     -------
@@ -147,9 +150,10 @@ def condIndFisherZ(x: int, y: int, S: Any, C: Any, n: int, cutoff: float, verbos
     >>> condIndFisherZ(1, 2, [], C, 100, 1.96), condIndFisherZ(1, 2, [3], C, 100, 1.96)
     (True, False)
     """
+    z = zStat(x, y, S, C, n)
     if verbose:
-        raise unsupported("verbose", verbose)
-    return abs(zStat(x, y, S, C, n)) <= cutoff
+        print(f"z = {z:.7g}")
+    return abs(z) <= cutoff
 
 
 class _GaussianTest(PartialCorrelationTest):
@@ -179,6 +183,13 @@ def _test(
     return FunctionTest(p_value, alpha), lambda least, _: -least
 
 
+def _print_search(found: Skeleton, nodes: list[str]) -> None:
+    for level in found.levels:
+        print(f"Order {level.order}: {level.n_tests:,} tests")
+    for x, y, given in found.separating_sets():
+        print(f"Deleted {nodes[x]} - {nodes[y]} given {{{', '.join(nodes[gene] for gene in given)}}}")
+
+
 def _fit(
     suffStat: Any,
     indepTest: TestFunction,
@@ -192,8 +203,6 @@ def _fit(
     na_delete: bool,
     verbose: bool,
 ) -> tuple[PcAlgo, IndependenceTest]:
-    if verbose:
-        raise unsupported("verbose", verbose)
     check_choice("method", method, get_args(SkeletonMethod))
     check_range("alpha", alpha)
     if (labels is None and p is None) or (labels is not None and p not in (None, len(labels))):
@@ -212,6 +221,8 @@ def _fit(
     prune(
         found, test, np.flatnonzero(~kept[low, high]), method, 0, None if m_max == math.inf else whole("m_max", m_max)
     )
+    if verbose:
+        _print_search(found, nodes)
     weights = np.zeros((size, size))
     low, high = found.ends[found.alive].T
     weights[low, high] = weights[high, low] = 1
@@ -343,7 +354,8 @@ fill_docstrings(
     suffStat : dict or any
         What `indepTest` needs; for `gaussCItest`, the correlations "C" and the number of samples "n".
     indepTest : callable
-        `gaussCItest`, or your own `f(x, y, S, suffStat)`, which takes positions from 1 and returns a p-value.
+        `gaussCItest`, `disCItest`, `binCItest`, `dsepTest`, or your own `f(x, y, S, suffStat)`, which takes
+        positions from 1 and returns a p-value.
     alpha : float
         An edge goes when a p-value reaches this level.
     labels, p : list of str, int
@@ -357,5 +369,5 @@ fill_docstrings(
     numCores : int, optional
         The number of threads.
     verbose : bool
-        Only False is supported.""",
+        Print the tests of each order and each deleted edge, after the search and not in R's words.""",
 )

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from grnbridge.analysis.effects import local_effects
+from grnbridge.analysis.effects import local_effects, parent_sets
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.graph import Graph, as_graph, numbered
 from grnbridge.compat.stream import rnorm, runif, sample_positions, whole
@@ -274,9 +274,14 @@ def idaFast(x_pos: int, y_pos_set: Any, mcov: Any, graphEst: Graph) -> np.ndarra
     covariance, arrows = square(mcov, "mcov"), as_graph(graphEst).weights != 0
     if covariance.shape != arrows.shape:
         raise InputError("mcov and graphEst must have the same variables.")
-    return local_effects(
-        covariance, arrows, position("x_pos", x_pos, len(arrows)), positions("y_pos", y_pos_set, len(arrows))
-    )
+    cause = position("x_pos", x_pos, len(arrows))
+    effects = local_effects(covariance, arrows, cause, positions("y_pos", y_pos_set, len(arrows)))
+    # In a graph that is no CPDAG, a neighbour with a parent unlinked to the cause would be a new collider as its child.
+    unlinked = ~(arrows[cause] | arrows[:, cause])
+    neighbours = np.flatnonzero(arrows[cause] & arrows[:, cause])
+    needed = {gene for gene in neighbours if (arrows[:, gene] & ~arrows[gene] & unlinked).any()}
+    effects = effects[:, [needed.issubset(parents) for parents in parent_sets(arrows, cause)]]
+    return effects if effects.shape[1] else np.full((len(effects), 1), np.nan)
 
 
 def ida(
@@ -300,13 +305,16 @@ def ida(
         Covariances; correlations give standardised effects.
     graphEst : Graph
         A CPDAG, such as `fit.graph`.
-    method, y_notparent, verbose, all_dags, type
+    verbose : bool
+        Print the effects.
+    method, y_notparent, all_dags, type
         Unlike in R, only the defaults are supported.
 
     Returns
     -------
     ndarray
-        One effect for each possible set of parents of the cause; a single 0 if the outcome is its parent.
+        One effect for each possible set of parents of the cause; a single 0 if the outcome is its parent, and a
+        single NaN if the graph is no CPDAG and allows no set.
 
     Examples
     --------
@@ -317,7 +325,6 @@ def ida(
     for name, value, supported in (
         ("method", method, "local"),
         ("y_notparent", y_notparent, False),
-        ("verbose", verbose, False),
         ("type", type, "cpdag"),
     ):
         if value != supported:
@@ -328,4 +335,8 @@ def ida(
         raise InputError("x_pos and y_pos must be single positions; idaFast takes several outcomes.")
     effects, weights = idaFast(x_pos, y_pos, mcov, graphEst)[0], as_graph(graphEst).weights
     cause, outcome = int(x_pos) - 1, int(y_pos) - 1
-    return effects[:1] if weights[outcome, cause] and not weights[cause, outcome] else effects
+    if weights[outcome, cause] and not weights[cause, outcome]:
+        effects = np.zeros(1)
+    if verbose:
+        print(f"Possible effects of {x_pos} on {y_pos}: {effects}")
+    return effects

@@ -150,7 +150,7 @@ def rnorm(n: int, mean: Any = 0, sd: float = 1) -> np.ndarray:
     n : int
         The number of draws.
     mean : float or vector
-        Unlike in R, a vector is not recycled.
+        A vector is recycled or cut to `n` values, as in R.
     sd : float
         The standard deviation; unlike in R, a single number.
 
@@ -166,7 +166,11 @@ def rnorm(n: int, mean: Any = 0, sd: float = 1) -> np.ndarray:
     """
     if not sd >= 0:
         raise InputError(f"sd must be one number that is not negative; got {sd}.")
-    return mean + sd * (_normals(supply.take(2 * whole("n", n))) if sd else np.zeros(whole("n", n)))
+    count, means = whole("n", n), np.ravel(np.asarray(mean, float), "F")
+    if count and not means.size:
+        raise InputError("mean is empty.")
+    centre = means if means.size == 1 else np.resize(means, count)
+    return centre + sd * (_normals(supply.take(2 * count)) if sd else np.zeros(count))
 
 
 @inlined
@@ -211,6 +215,7 @@ def sample(x: Any, size: int | None = None, replace: bool = False, prob: None = 
     ----------
     x : int or sequence
         The items, of which there may be up to 1e7. A number stands for 1 to x, as in R.
+        `[7]` is one item, whereas R cannot tell `c(7)` from 7.
     size : int, optional
         How many to draw; by default as many as there are.
     replace : bool

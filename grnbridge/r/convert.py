@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from grnbridge.compat.graph import Graph, PcAlgo
 from grnbridge.core.names import make_unique
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice
@@ -16,6 +17,9 @@ Kind = Literal["matrix", "data.frame", "graph"]
 # R's NA is one particular NaN.
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
 _STRUCTURE = ("names", "dim", "dimnames", "class", "levels", "row.names", "grnbridge.labels")
+_NEW_FIT = """function(graph, orders, tests, sepset, pMax) methods::new(
+  methods::getClass("pcAlgo", where = asNamespace("pcalg")), graph = graph, call = quote(grnbridge()), n = integer(),
+  max.ord = orders, n.edgetests = as.double(tests), sepset = sepset, pMax = pMax, zMin = matrix(NA, 1, 1))"""
 
 
 def _list(values: Mapping[str, Any] | list[Any] | tuple[Any, ...], names: list[str] | None = None) -> Any:
@@ -71,6 +75,23 @@ def _graph(network: Network) -> Any:
     return invoke("as_graph", _list([*parts, bool(edges["directed"].any())]))[0]
 
 
+def _compat_graph(graph: Graph) -> Any:
+    """As R makes a graph of a matrix: undirected if that is symmetric."""
+    directed = not np.array_equal(graph.weights, graph.weights.T) or not graph.weights.any()
+    source, target = np.nonzero(graph.weights if directed else np.triu(graph.weights))
+    ends = [_strings(graph.index[end]) for end in (source, target)]
+    return invoke("as_graph", _list([_strings(graph.nodes), *ends, graph.weights[source, target], directed]))[0]
+
+
+def _compat_fit(fit: PcAlgo) -> Any:
+    r = interface()
+    sepset = [
+        r.ListSexpVector([r.NULL if (given := row.get(y)) is None else r.IntSexpVector(given) for y in fit.sepset])
+        for row in fit.sepset.values()
+    ]
+    return invoke(_NEW_FIT, _list([fit.graph, fit.max_ord, fit.n_edgetests, sepset, fit.pMax]))[0]
+
+
 def to_r(value: Any, kind: Kind | None = None) -> Any:
     """Make an R object, keeping names and missing values.
 
@@ -78,7 +99,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
     ----------
     value : DataFrame, Series, array, scalar, list, dict, Network or NetworkX graph
         A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data
-        frame of edges, and a NetworkX graph a graphNEL.
+        frame of edges, and a NetworkX graph a graphNEL. The graphs and fits of `compat.pcalg` become a graphNEL
+        and a pcAlgo.
     kind : {"matrix", "data.frame", "graph"}, optional
         Chooses otherwise for a DataFrame or a network.
 
@@ -98,6 +120,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
         r = interface()
         if value is None or isinstance(value, r.Sexp | r.NULL.__class__):
             return r.NULL if value is None else value
+        if isinstance(value, Graph | PcAlgo):
+            return _compat_graph(value) if isinstance(value, Graph) else _compat_fit(value)
         if hasattr(value, "is_multigraph"):
             value, kind = Network.from_networkx(value), kind or "graph"
         if isinstance(value, Network):
