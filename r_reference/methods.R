@@ -21,6 +21,21 @@ tied_distances <- function(v) {
   array(kept[findInterval(d, kept)], dim(d))
 }
 
+# The U-centred distances of v are exactly 0 if all its values but the lowest and the highest are equal.
+u_constant <- function(v) diff(sort(v)[c(2, length(v) - 1)]) == 0
+
+flattened <- function(x, genes = seq_len(ncol(x))) {
+  x[, Filter(function(gene) u_constant(x[, gene]), genes)] <- 0
+  x
+}
+
+# Counts a test's replicates again, with those within rounding of the statistic as ties. `size` bounds them all.
+with_ties <- function(test, size, power = 1, strict = FALSE) {
+  excess <- (test$replicates^power - test$statistic^power) / size
+  if (!anyNA(excess)) test$p.value <- (1 + sum(excess > if (strict) 1e-12 else -1e-12)) / (1 + length(excess))
+  test
+}
+
 # Mutual information -----------------------------------------------------------------------------------------------
 
 bin_by_frequency <- function(v, bins) floor((2 * rank(v) - 1) * bins / (2 * length(v)))
@@ -65,6 +80,11 @@ fisher_statistic <- function(m, n, i, j, given) {
 }
 
 cautious_test <- function(x, y, S, suffStat) 2 * pnorm(-fisher_statistic(suffStat$C, suffStat$n, x, y, S))
+
+# Given a copy of x or y the partial correlation is 0 / 0, which pcalg takes as 0 unless rounding hides it.
+noiseless_test <- function(x, y, S, suffStat) {
+  if (length(S) == 1 && max(abs(suffStat$C[S, c(x, y)])) > 1 - 1e-14) 1 else pcalg::gaussCItest(x, y, S, suffStat)
+}
 
 subsets <- function(items, size) {
   if (length(items) < size) list() else lapply(combn(length(items), size, simplify = FALSE), function(k) items[k])
@@ -144,6 +164,23 @@ acyclic <- function(dag) {
   nrow(dag) == 0
 }
 
+# The arrows that all DAGs with the same independences share; every other edge goes both ways.
+equivalence_class <- function(dag) {
+  linked <- dag | t(dag)
+  apart <- !linked & !diag(nrow(dag))
+  arrow <- dag & (apart %*% dag > 0)
+  repeat {
+    open <- linked & !arrow & !t(arrow)
+    two_chains <- outer(seq_len(nrow(dag)), seq_len(nrow(dag)), Vectorize(function(a, b) {
+      between <- open[a, ] & arrow[, b]
+      any(apart[between, between])
+    }))
+    forced <- open & (t(arrow) %*% apart > 0 | arrow %*% arrow > 0 | two_chains)
+    if (!any(forced)) return(linked & !t(arrow))
+    arrow <- arrow | forced
+  }
+}
+
 # Steepest ascent on the BIC; among equal gains the first move wins.
 hill_climb <- function(x, max_parents, allowed = !diag(ncol(x))) {
   x <- scale(x)
@@ -164,7 +201,7 @@ hill_climb <- function(x, max_parents, allowed = !diag(ncol(x))) {
         best <- list(gain = gain, dag = moved)
       }
     }
-    if (is.null(best$dag)) return(dag | t(dag))
+    if (is.null(best$dag)) return(equivalence_class(dag))
     dag <- best$dag
   }
 }
@@ -204,6 +241,17 @@ skeleton_record <- function(fit) {
   sets <- 0 * adjacent
   for (i in seq_along(fit@sepset)) for (j in seq_along(fit@sepset[[i]])) sets[i, j] <- sum(2^(fit@sepset[[i]][[j]] - 1))
   list(adjacent = adjacent, sets = sets, tests = c(fit@n.edgetests, numeric(10))[1:10])
+}
+
+# Where no subset of either end's neighbours separates a pair, the vote is empty and the skeleton's set stands.
+with_unvoted_sets <- function(fit, skeleton, test, statistics, alpha) {
+  adjacent <- methods::as(skeleton@graph, "matrix") != 0
+  around <- function(gene) unlist(lapply(0:sum(adjacent[gene, ]), subsets, items = which(adjacent[gene, ])), FALSE)
+  for (i in seq_along(skeleton@sepset)) for (j in which(lengths(skeleton@sepset[[i]]) > 0)) {
+    p_values <- vapply(c(around(i), around(j)), function(given) test(i, j, given, statistics), 0)
+    if (all(p_values < alpha)) fit@sepset[[i]][[j]] <- skeleton@sepset[[i]][[j]]
+  }
+  fit
 }
 
 # Consensus (docs/consensus.md), without preparation, a prior, a design or q-values ---------------------------------
@@ -267,7 +315,7 @@ cell_strengths <- function(x, n_regulators) {
   detected <- log1p(rowSums(sweep(x, 2, apply(x, 2, min), ">")))
   skewness <- abs(colSums(unit_columns(qr.resid(qr(outer(scale(detected)[, 1], 0:3, "^")), ranks))^3)) * sqrt(n)
   skew <- pmax(outer(skewness[regulators], skewness) / sqrt(n), 1e-6)
-  unskewed <- pmin(z, 6 / skew * (pmax(1 + skew * z / 2, 0)^(1 / 3) - 1) + skew / 6)
+  unskewed <- pmin(z, 6 / skew * expm1(log1p(pmax(skew * z / 2, -1)) / 3) + skew / 6)
   pooled_strengths(ifelse(z < 0, -z / 2, ifelse(z > 1, unskewed, z)), r)
 }
 

@@ -18,6 +18,8 @@ __all__ = [
     "pdcor", "pdcor_test", "pdcov", "pdcov_test",
 ]  # fmt: skip
 Statistic = Literal["V", "U"]
+# As a share of the largest value that a statistic can take: on sparse counts its own is mostly cancellation.
+_ROUNDING = 1e-12
 
 
 class Dist(NamedTuple):
@@ -383,7 +385,7 @@ def dcov_test(x: Any, y: Any, index: float = 1.0, R: int | None = None) -> Field
     replicates, p_value = np.zeros(max(repeats, 1)), 1.0 if repeats else np.nan
     if repeats and xx and yy:
         replicates = permuted_products(a, b, running_shuffles(supply.take(repeats * (n - 1)), repeats, n)) / n
-        p_value = permutation_p(n * xy, replicates, 1e-13 * n * xy)
+        p_value = permutation_p(n * xy, replicates, _ROUNDING * n * xx**0.5 * yy**0.5)
     return Fields(
         statistic=n * xy,
         estimate=estimates[0],
@@ -436,9 +438,11 @@ def _partial_test(x: Any, y: Any, z: Any, repeats: int, normalised: bool) -> Fie
     n, norms = len(a), np.linalg.norm(a) * np.linalg.norm(b)
     scale = (norms or np.inf) if normalised else n - 3
     statistic = float(np.vdot(a, b) / scale)
-    replicates = permuted_products(b, a, sample_positions(whole("R", repeats, 1), n, n)) / scale
-    # In these tests energy does not count a tie against the observed value.
-    p_value = permutation_p(statistic, replicates, -1e-13 * abs(statistic)) if norms else np.nan
+    repeats, replicates, p_value = whole("R", repeats, 1), np.array([np.nan]), np.nan
+    if norms:
+        replicates = permuted_products(b, a, sample_positions(repeats, n, n)) / scale
+        # In these tests energy does not count a tie against the observed value.
+        p_value = permutation_p(statistic, replicates, -_ROUNDING * norms / scale)
     method = "pdcor test" if normalised else "pdcov test"
     return Fields(
         statistic=statistic,

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from grnbridge.core.network import Network
+from grnbridge.errors import some
 from grnbridge.methods.inference import infer
 
 TOLERANCE = 1e-10
 # Debian has no package of these, so their outputs are also on record.
-RECORDED_PACKAGES = ("pcalg", "minet", "infotheo", "HHG")
+RECORDED_PACKAGES = ("pcalg", "minet", "infotheo", "HHG", "GeneNet", "ppcor")
 Result = dict[str, np.ndarray]
 
 
@@ -35,6 +36,8 @@ class Check:
     exact: bool = False
     relative: bool = False
     """Differences count in units of R's largest value, for results that have no fixed scale."""
+    network: str = "graph"
+    """The output, if there is one of this name, whose cells are a network's edges."""
     genes: int = 12
     samples: int = 300
     """R is slow, so larger data is cut down to this."""
@@ -81,6 +84,38 @@ def largest_difference(ours: Result, theirs: Result, relative: bool = False) -> 
         scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) if relative else 1
         largest = max(largest, float(gaps.max(initial=0) / (scale or 1)))
     return largest
+
+
+def _effect_on_network(check: Check, ours: Result, theirs: Result, n_genes: int) -> str:
+    # The consensus is checked with all genes but one as regulators.
+    shapes = (n_genes, n_genes), (n_genes - 1, n_genes)
+    matrices = [name for name, part in theirs.items() if name in ours and part.shape == ours[name].shape in shapes]
+    if check.network in matrices:
+        changed = ours[check.network] != theirs[check.network]
+        pairs = [f"G{i + 1} - G{j + 1}" for i, j in np.argwhere(np.triu(changed | changed.T))]
+        return f"the network differs at {some(pairs)}" if pairs else "the network is the same"
+    if not matrices:
+        return "this check compares no network"
+    for name in matrices:
+        off_diagonal = np.eye(len(theirs[name]), n_genes) == 0
+        mine, expected = ours[name][off_diagonal], theirs[name][off_diagonal]
+        rounding = check.tolerance * (np.abs(expected).max() if check.relative else 1)
+        if not (np.diff(mine[np.lexsort((mine, expected))]) >= -rounding).all():
+            return "gene pairs rank differently, so a network can differ"
+    return "gene pairs rank the same, so a network of the top pairs is the same"
+
+
+def describe_difference(check: Check, ours: Result, theirs: Result, n_genes: int) -> str:
+    """Which outputs differ, and what that does to the network."""
+    found = []
+    for name in {**ours, **theirs}:
+        if name not in ours or name not in theirs:
+            found.append(f"only {'grnbridge' if name in ours else 'R'} gives '{name}'")
+        elif ours[name].shape != theirs[name].shape:
+            found.append(f"'{name}' has {ours[name].size} numbers and R's {theirs[name].size}")
+        elif (gap := largest_difference({name: ours[name]}, {name: theirs[name]}, check.relative)) > check.tolerance:
+            found.append(f"'{name}' differs by {gap:.1e}")
+    return f"{', '.join(found)}; {_effect_on_network(check, ours, theirs, n_genes)}"
 
 
 def infer_as_given(x: np.ndarray, *method: Any, **options: Any) -> Network:

@@ -11,7 +11,8 @@ import numpy as np
 from grnbridge import compat
 from grnbridge.compat import corpcor, dist, energy, infotheo, minerva, minet, mvtnorm, pcalg
 from grnbridge.r.check import Check, Remedy
-from grnbridge.r.measure_checks import ill_conditioned
+from grnbridge.r.graph_checks import COPIES
+from grnbridge.r.measure_checks import ONE_COUNT, ill_conditioned
 from grnbridge.r.results import as_numbers
 
 Line = Callable[[np.ndarray], Any]
@@ -100,6 +101,36 @@ def _shrinkage(name: str) -> list[Check]:
     ]
 
 
+_TIES = "energy lets rounding decide whether a permutation ties with the observed value"
+_FLAT = "x <- flattened(tame(x), 1:2); "
+
+
+def _ties(name: str, how: str) -> Remedy:
+    test = f"test <- energy::{name}(x[, 1], x[, 2], R = 19)"
+    return Remedy(_TIES, f"x <- tame(x); {test}; as_numbers(with_ties(test, {how}))")
+
+
+def _partial_ties(name: str, size: str) -> Remedy:
+    test = f"test <- energy::{name}(x[, 1], x[, 2], x[, 3:4], R = 19)"
+    return Remedy(f"{_TIES}; {ONE_COUNT}", f"{_FLAT}{test}; as_numbers(with_ties(test, {size}, strict = TRUE))")
+
+
+def _if_one_count(right: str) -> Remedy:
+    return Remedy(
+        ONE_COUNT, f"r <- {{ {{r}} }}; if (any(apply(x[, 1:2], 2, u_constant))) modifyList(r, {right}) else r"
+    )
+
+
+_ENERGY_REMEDIES = {
+    **dict.fromkeys(("bcdcor", "dcor2d, type=U", "dcorT", "pdcor"), _if_one_count("list(value = 0)")),
+    "dcorT.test": _if_one_count("list(statistic = 0, estimate = 0, p_value = 0.5)"),
+    "dcov.test": _ties("dcov.test", "nrow(x) * prod(test$estimates[3:4])"),
+    "dcor.test": _ties("dcor.test", "1, power = 2"),
+    "pdcor.test": _partial_ties("pdcor.test", "1"),
+    "pdcov.test": _partial_ties("pdcov.test", "test$statistic / test$estimate"),
+}
+
+
 def _energy(name: str, columns: int = 2, r_arguments: str = "", **options: Any) -> Check:
     function = getattr(energy, name.replace(".", "_"))
     data = ", ".join(["x[, 1]", "x[, 2]", "x[, 3:4]"][:columns])
@@ -108,6 +139,7 @@ def _energy(name: str, columns: int = 2, r_arguments: str = "", **options: Any) 
         f"energy::{name}({data}{r_arguments})",
         lambda x: function(*[x[:, 0], x[:, 1], x[:, 2:4]][:columns], **options),
         variant,
+        remedy=_ENERGY_REMEDIES.get(f"{name}, {variant}" if variant else name),
     )
 
 
@@ -115,8 +147,26 @@ def _mine(variant: str, r_arguments: str, line: Line) -> Check:
     return _check(f"minerva::mine({r_arguments})", line, variant, genes=4, samples=80)
 
 
+def _with_test(test: str, difference: str, code: str) -> Remedy:
+    return Remedy(difference, "x <- tame(x); " + code.replace("pcalg::gaussCItest", test))
+
+
 def _orientation(variant: str, r_arguments: str, **options: Any) -> Check:
-    return _check(f"pcalg::pc({_PC}{r_arguments})", lambda x: _pc(x, **options), variant)
+    call = f"pcalg::pc({_PC}{r_arguments})"
+    remedy = _with_test("cautious_test", COPIES, f"as_numbers({call})")
+    return _check(call, lambda x: _pc(x, **options), variant, remedy=remedy)
+
+
+def _vote(rule: str, method: str) -> Check:
+    arguments = f', {rule} = TRUE, skel.method = "{method}"'
+    remedy = _with_test(
+        "cautious_test",
+        f"where no set votes, pcalg shortens the separating set to one that does not separate; {COPIES}",
+        f'skeleton <- pcalg::skeleton({_PC}, method = "{method}"); fit <- pcalg::pc({_PC}{arguments}); '
+        f"as_numbers(with_unvoted_sets(fit, skeleton, pcalg::gaussCItest, {_STATISTICS}, 0.2))",
+    )
+    options: dict[str, Any] = {rule.replace(".", "_"): True, "skel_method": method}
+    return _check(f"pcalg::pc({_PC}{arguments})", lambda x: _pc(x, **options), rule, remedy=remedy)
 
 
 def _skeleton(method: str) -> Check:
@@ -126,6 +176,7 @@ def _skeleton(method: str) -> Check:
         lambda x: _pc(x, pcalg.skeleton, method=method, m_max=3, fixedGaps=_band(x, 3), fixedEdges=_band(x, 5)),
         method,
         _BAND,
+        _with_test("cautious_test", COPIES, f"{_BAND}as_numbers({call})"),
     )
 
 
@@ -229,10 +280,15 @@ CHECKS: list[Check] = [
         f"pcalg::skeleton({_STATISTICS}, {_PATCHY}, 0.2, p = ncol(x))",
         lambda x: _pc(x, pcalg.skeleton, _patchy_test),
         "own test",
+        remedy=_with_test(
+            "noiseless_test",
+            "given a gene's exact copy, pcalg's p-value is 1 less rounding noise of 1e-8",
+            f"as_numbers(pcalg::skeleton({_STATISTICS}, {_PATCHY}, 0.2, p = ncol(x)))",
+        ),
     ),
-    _check(f"pcalg::pc({_PC})", _pc),
-    _orientation("conservative", ", conservative = TRUE", conservative=True),
-    _orientation("maj.rule", ', maj.rule = TRUE, skel.method = "original"', maj_rule=True, skel_method="original"),
+    _orientation("", ""),
+    _vote("conservative", "stable"),
+    _vote("maj.rule", "original"),
     _orientation(
         "solve.confl", ', solve.confl = TRUE, skel.method = "stable.fast"', solve_confl=True, skel_method="stable.fast"
     ),

@@ -13,7 +13,7 @@ from grnbridge.r.convert import call
 _ALPHA = 0.1
 _ORDER = "min(4, nrow(x) - 4)"
 _STATISTICS = f"list(C = cor(x), n = nrow(x)), {{}}, {_ALPHA}, p = ncol(x)"
-_COPIES = "pcalg deletes edges that it cannot test, such as those of a gene with an exact copy"
+COPIES = "pcalg deletes edges that it cannot test, such as those of a gene with an exact copy"
 
 
 def _max_order(x: np.ndarray) -> int:
@@ -67,7 +67,7 @@ def first_differing_test(x: np.ndarray, ours: Result, theirs: Result, live: bool
 
 def _pcalg(name: str, function: str, template: str, native: Any, **more: Any) -> Check:
     usual, cautious = (template.format(_STATISTICS.format(test)) for test in ("pcalg::gaussCItest", "cautious_test"))
-    return Check(name, f"pcalg::{function}", usual, native, Remedy(_COPIES, cautious), exact=True, **more)
+    return Check(name, f"pcalg::{function}", usual, native, Remedy(COPIES, cautious), exact=True, **more)
 
 
 def _oriented(x: np.ndarray, orientation: str) -> np.ndarray:
@@ -80,7 +80,7 @@ def _plain(name: MethodName, code: str, genes: int = 12, needs: tuple[str, ...] 
         network = infer_as_given(x, name, **settings)
         if name == "pc_mpdc":
             return np.rint(3 * network.to_matrix("frequency").to_numpy())
-        return np.maximum(_adjacency(network), _adjacency(network).T)
+        return _adjacency(network)
 
     return Check(
         name,
@@ -88,6 +88,7 @@ def _plain(name: MethodName, code: str, genes: int = 12, needs: tuple[str, ...] 
         f"x <- tame(x); {code}",
         native,
         exact=True,
+        network="value",
         genes=genes,
         also_needs=("corpcor", *needs),
     )
@@ -117,6 +118,7 @@ CHECKS: list[Check] = [
             "skeleton",
             f'skeleton_record(pcalg::skeleton({{}}, method = "{variant}", m.max = {_ORDER}))',
             partial(_skeleton, variant=variant),
+            network="adjacent",
             genes=30,
             explain=first_differing_test,
         )
@@ -128,6 +130,7 @@ CHECKS: list[Check] = [
             "pc",
             f'methods::as(pcalg::pc({{}}, solve.confl = TRUE{argument})@graph, "matrix") != 0',
             partial(_oriented, orientation=orientation),
+            network="value",
             genes=16,
         )
         for orientation, argument in (

@@ -15,6 +15,17 @@ def make_cases() -> dict[str, np.ndarray]:
             n_genes, n_samples, n_edges=3 * n_genes // 2, model="structural", seed=seed
         ).expression.to_numpy(copy=True)
 
+    def sparse(single: list[int]) -> np.ndarray:
+        """A few counts per gene. The `single` genes have one, all in the same cell."""
+        counts = random.poisson(np.exp(random.normal(size=(100, 1)) + np.linspace(-3.5, 0, 12))).astype(float)
+        counts[random.choice(100, 12, replace=False), range(12)] += 1
+        counts[:, single] = np.arange(100)[:, None] == 7
+        return counts
+
+    def with_factors() -> np.ndarray:
+        """As in bulk compendia, hidden conditions leave pairs that no set of final neighbours separates."""
+        return random.normal(size=(150, 2)) @ random.normal(size=(2, 12)) + random.normal(size=(150, 12))
+
     collinear = linked(10, 60)
     collinear[:, [5, 9]] = collinear[:, [4, 0]] + 0.02 * random.normal(size=(60, 2))
     return {
@@ -27,4 +38,8 @@ def make_cases() -> dict[str, np.ndarray]:
         "near-collinear genes": collinear,
         "large offsets": linked(10, 60) + 1e8,
         "tiny scales": linked(10, 60) * 1e-9,
+        "shared factors": with_factors(),
+        "sparse counts": sparse([]),
+        "a gene with one count": sparse([1]),
+        "copied genes": sparse([5, 7]),
     }

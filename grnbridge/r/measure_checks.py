@@ -18,6 +18,8 @@ ENERGY_GUARD = Remedy(
     "x <- tame(x); m <- { {r} }; m * (abs(m) > 1e-7 * (min(m) >= 0))",
 )
 CORPCOR_VARIANCE = Remedy("corpcor's variances cancel at large offsets, and count as 0 in small units")
+ONE_COUNT = "energy scales up rounding noise for a gene seen in one sample, where the value is exactly 0"
+_UNBIASED_GUARD = Remedy(f"energy returns 0 for data in small units; {ONE_COUNT}", "x <- flattened(tame(x)); {r}")
 OFFSET = Remedy("R's centring loses digits at large offsets")
 
 
@@ -85,7 +87,7 @@ CHECKS: list[Check] = [
         "energy::bcdcor",
         "all_pairs(x, energy::bcdcor, 0)",
         lambda x: without_diagonal(gb.association(x, "bcdcor")),
-        ENERGY_GUARD,
+        _UNBIASED_GUARD,
         genes=8,
     ),
     Check(
@@ -124,14 +126,17 @@ CHECKS: list[Check] = [
         "energy::pdcor",
         "z <- scale(x); sapply(2:ncol(x), function(j) energy::pdcor(z[, 1], z[, j], dist(z[, -c(1, j)])))",
         lambda x: gb.association(x, "pdcor_joint").iloc[0, 1:],
-        OFFSET,
+        Remedy(
+            f"{ONE_COUNT}; {OFFSET.difference}",
+            "x <- tame(x); flat <- apply(x, 2, u_constant); { {r} } * !(flat[1] | flat[-1])",
+        ),
     ),
     Check(
         "pdcor",
         "shrunk_partial",
         "shrunk_partial(all_pairs(x, energy::bcdcor), nrow(x))",
         _pairs("pdcor"),
-        Remedy(ENERGY_GUARD.difference),
+        _UNBIASED_GUARD,
         genes=8,
         also_needs=("energy", "corpcor"),
     ),

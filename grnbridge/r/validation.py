@@ -16,14 +16,20 @@ from grnbridge import __version__
 from grnbridge.choices import Duplicates, Missing
 from grnbridge.errors import InputError, check_count, some
 from grnbridge.io.objects import check_expression
-from grnbridge.r import compat_checks, graph_checks, measure_checks, recording
-from grnbridge.r.check import RECORDED_PACKAGES, Check, as_result, largest_difference
+from grnbridge.r import compat_checks, discrete_checks, graph_checks, measure_checks, partial_checks, recording
+from grnbridge.r.check import RECORDED_PACKAGES, Check, as_result, describe_difference, largest_difference
 from grnbridge.r.convert import timed_call
 from grnbridge.r.recording import Answer
 from grnbridge.r.session import RError, RUnavailable, RWarning, interface, package_version
 from grnbridge.runtime.atomic import FilePath, write_text
 
-CHECKS = [*measure_checks.CHECKS, *graph_checks.CHECKS, *compat_checks.CHECKS]
+CHECKS = [
+    *measure_checks.CHECKS,
+    *graph_checks.CHECKS,
+    *compat_checks.CHECKS,
+    *discrete_checks.CHECKS,
+    *partial_checks.CHECKS,
+]
 COLUMNS = [
     "check",
     "data",
@@ -143,8 +149,10 @@ def _compare(check: Check, x: np.ndarray, recorded: Answer | None) -> dict[str, 
     ):
         row["known_difference"], difference = f"{check.remedy.difference} (by {difference:.1e} here)", remedied
     passed = difference <= check.tolerance
-    if not passed and check.explain and answer.result:
-        row["note"] = check.explain(x, ours, answer.result, recorded is None)
+    if not passed:
+        row["note"] = describe_difference(check, ours, answer.result or answer.remedied or {}, x.shape[1])
+        if check.explain and answer.result:
+            row["note"] += f"; {check.explain(x, ours, answer.result, recorded is None)}"
     return row | {"status": "pass" if passed else "fail", "difference": difference}
 
 

@@ -38,6 +38,31 @@ def test_a_transposed_graph_is_reported(r):
     assert spoilt("pc, majority", np.transpose)["status"] == "fail"
 
 
+@pytest.mark.parametrize("name", ["hill_climb", "mmhc"])
+def test_a_search_is_checked_with_its_directions(r, name):
+    assert spoilt(name, lambda graph: graph, "tiny scales")["status"] == "pass"
+    for spoil in (np.transpose, lambda graph: np.maximum(graph, graph.T)):
+        assert "the network differs at G" in spoilt(name, spoil, "tiny scales")["note"]
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "note"),
+    [
+        ("pearson", lambda m: m + 1e-6, "'value' differs by 1.0e-06; gene pairs rank the same"),
+        ("pearson", np.negative, "gene pairs rank differently"),
+        ("compat dcov.test", lambda test: test | {"n": 0}, "'n' differs by 1.5e+02; this check compares no network"),
+        (
+            "compat pc",
+            lambda fit: fit | {"max_ord": fit["max_ord"] + 1},
+            "'max_ord' differs by 1.0e+00; the network is",
+        ),
+        ("compat pc", lambda fit: fit | {"sepset": [0, 0]}, "'sepset' has 2 numbers and R's"),
+    ],
+)
+def test_a_failure_names_the_output_and_its_effect(r, name, spoil, note):
+    assert note in spoilt(name, spoil)["note"]
+
+
 def test_a_missing_edge_is_reported_with_its_test(r):
     removed = []
 

@@ -172,11 +172,14 @@ def _next_below(
         )
         shared = splat(pair[d, 2]) * own - with_x * with_y
         spread = (splat(pair[d, 0]) * own - with_x * with_x) * (splat(pair[d, 1]) * own - with_y * with_y)
-        lanes = greater(splat(bar) * spread, shared * shared)
+        lanes = greater(splat(bar) * spread, shared * shared) | greater(splat(DETERMINED), own)
+        lanes &= (1 << min(last - k, WIDTH)) - 1
         candidate = k
-        while lanes and candidate < last:
+        while lanes:
             v, a, b = residual[d, 0, candidate], residual[d, 1, candidate], residual[d, 2, candidate]
-            if lanes & 1 and v > DETERMINED:
+            if lanes & 1:
+                # A member that the others determine adds nothing to the set, wherever it stands in it.
+                v = v if v > DETERMINED else np.inf
                 x_left, y_left = pair[d, 0] - a * a / v, pair[d, 1] - b * b / v
                 if min(x_left, y_left) > DETERMINED:
                     return candidate, (pair[d, 2] - a * b / v) ** 2 / (x_left * y_left)
