@@ -79,7 +79,9 @@ as_numbers <- function(value) {
                 n_edgetests = value@n.edgetests, sepset = c(0, unlist(sets))))
   }
   if (inherits(value, "graph")) value <- methods::as(value, "matrix")
-  if (is.data.frame(value)) value <- as.matrix(value)
+  # A one-row table with text, such as a test's result, is a list of fields.
+  if (is.data.frame(value) && !(nrow(value) == 1 && !is.numeric(as.matrix(value)))) value <- as.matrix(value)
+  if (is.list(value) && inherits(value[["graph"]], "graph")) value$graph <- methods::as(value$graph, "matrix")
   if (identical(names(value), c("tpr", "fpr", "tdr"))) value <- as.list(value)
   if (!is.list(value)) value <- c(list(value = value), attributes(value)[intersect(c("lambda", "lambda.var", "spv"), names(attributes(value)))])
   value <- Filter(function(part) is.numeric(part) || is.logical(part), unclass(value))

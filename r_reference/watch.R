@@ -10,6 +10,7 @@ local({
   replayable <- strsplit(setting("FUNCTIONS"), " ")[[1]]
   translated <- strsplit(setting("TRANSLATED"), " ")[[1]]
   is_replayable <- function(name) chartr(".", "_", name) %in% replayable
+  pairwise <- strsplit(setting("PAIRWISE"), " ")[[1]]
   sent <- new.env()
   most <- as.numeric(setting("MAX_REPLAYS"))
   counts <- new.env()
@@ -66,6 +67,11 @@ local({
     now[!vapply(names(now), function(name) identical(now[[name]], before$values[[name]]), TRUE)]
   }
 
+  # A loop may name its two columns first, so that the call itself does not mention their table.
+  global_tables <- function(size) {
+    Filter(function(value) (is.matrix(value) || is.data.frame(value)) && size %in% dim(value), as.list(globalenv()))
+  }
+
   # A copy of the script's own function that carries the globals it uses.
   self_contained <- function(f, home = new.env(parent = environment(f))) {
     for (name in setdiff(all.names(body(f)), ls(home, all.names = TRUE))) {
@@ -112,6 +118,10 @@ local({
       result <- withVisible(if (any(vapply(values, is.function, TRUE))) do.call(original, values) else original(...))
       seconds <- as.numeric(Sys.time() - start, units = "secs")
       arguments <- as.list(match.call(original, as.call(c(quote(f), values))))[-1]
+      if (count == 1 && !in_package && name %in% pairwise) {
+        tables <- global_tables(length(arguments$x))
+        variables <- c(variables, tables[setdiff(names(tables), names(variables))])
+      }
       if (is.function(test <- arguments$indepTest)) {
         known <- Filter(function(each) is_replayable(each) && identical(unwrapped(wrappers[[each]]), test), ls(wrappers))
         arguments$indepTest <- if (length(known)) known[[1]] else self_contained(test)

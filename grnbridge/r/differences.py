@@ -54,6 +54,10 @@ def describe(function: str, value: Any, theirs: Result) -> list[str]:
             lines.append(f"{field}: shape {b.shape} in R, {a.shape} in Python")
         elif a.ndim == 2 and len(a) == a.shape[1]:
             lines.append(f"{field}: {_cells(value, field, a, b)}")
+        elif a.ndim == 2 and isinstance(value, pd.DataFrame):
+            sizes = (gap(function, {field: u}, {field: v}) for u, v in zip(a.T, b.T, strict=True))
+            columns = (str(name) for name, each in zip(value.columns, sizes, strict=False) if each > TOLERANCE)
+            lines.append(f"columns {', '.join(columns)}: by up to {size:.1e}")
         else:
             lines.append(f"{field}: by up to {size:.1e}" if a.ndim else f"{field}: R {b:.12g}, Python {a:.12g}")
     return lines

@@ -25,7 +25,7 @@ from grnbridge.r.convert import call, from_r, to_r
 from grnbridge.r.differences import describe, difference, known_causes
 from grnbridge.r.nearest import nearest_methods
 from grnbridge.r.session import REFERENCE, RError, RUnavailable, interface, invoke
-from grnbridge.r.suggestions import Line, Loop, restore
+from grnbridge.r.suggestions import PAIRWISE, Line, Loop, restore
 from grnbridge.r.translation import (
     FUNCTIONS,
     PACKAGES,
@@ -156,6 +156,10 @@ class _Replay:
 
     def add(self, recorded: dict[str, Any]) -> None:
         site, function = self.site, FUNCTIONS[key_of(self.site.function)]
+        if site.function == "pcalg::udag2pdag":
+            raise ValueError(
+                "compat has this function, but it takes only compat's own skeleton, so it was not replayed."
+            )
         arguments = {python_name(name): _argument(name, value) for name, value in (recorded["arguments"] or {}).items()}
         # The watcher saves a variable only when it has changed.
         self.variables |= {variable_name(name): _variable(x) for name, x in (recorded["variables"] or {}).items()}
@@ -226,6 +230,7 @@ def shadow_run(script: FilePath, arguments: Sequence[str] = (), max_replays: int
             "FOLDER": folder,
             "MAX_REPLAYS": max_replays,
             "PACKAGES": " ".join([*PACKAGES, "HHG"]),
+            "PAIRWISE": " ".join(PAIRWISE),
             "TRANSLATED": " ".join(TRANSLATED_CALLS),
             "FUNCTIONS": " ".join(FUNCTIONS),
         }

@@ -21,7 +21,8 @@ def as_numbers(value: Any) -> dict[str, Any]:
     if isinstance(value, Graph):
         return {"value": value.weights}
     if isinstance(value, dict):
-        return {name: part for name, part in value.items() if not isinstance(part, str)}
+        parts = {name: part for name, part in value.items() if not isinstance(part, str)}
+        return {name: part.weights if isinstance(part, Graph) else part for name, part in parts.items()}
     attributes = getattr(value, "attrs", {})
     return {"value": value} | {
         name.replace(".", "_"): attributes[name] for name in ("lambda", "lambda.var", "spv") if name in attributes

@@ -13,6 +13,7 @@ from grnbridge.r.differences import difference, gap, same_argument
 from grnbridge.r.translation import Translator, Tree, evaluate, names_in, python_name, qualified
 
 _MEASURES = {"energy::dcor": "dcor", "energy::bcdcor": "bcdcor", "energy::dcor2d": "dcor"}
+PAIRWISE = (*_MEASURES, "minerva::mine", "minerva::mine_stat")
 _MIC_OPTIONS = {"alpha": "exponent", "C": "clumps"}
 _MIC_FIELDS = ("MIC", "MAS", "MEV", "MCN", "TIC", "GMIC")
 # A loop over fewer of a table's pairs than this is not an all-pairs loop.

@@ -94,6 +94,18 @@ def test_subscripts_are_proven_or_left_to_translate(r, run):
     assert [site.all_pairs for site in report.sites[-2:]] == ["gb.association(x, 'mic', statistic='mas')", None]
 
 
+def test_the_usual_loops_get_their_one_call(r, run):
+    report, _ = run("""library(energy); set.seed(1); x <- matrix(rexp(80), 4); df <- as.data.frame(t(x))
+    for (i in 1:3) for (j in (i + 1):4) { a <- x[i, ]; b <- x[j, ]; d <- bcdcor(a, b) }
+    d <- outer(1:4, 1:4, Vectorize(function(i, j) dcor(df[[i]], df[[j]])))
+    d <- combn(4, 2, function(k) minerva::mine_stat(x[k[1], ], x[k[2], ], alpha = 0.7, measure = "tic"))""")
+    assert report.sites[0].all_pairs in ("gb.association(x.T, 'bcdcor')", "gb.association(df, 'bcdcor')")
+    assert [site.all_pairs for site in report.sites[1:]] == [
+        "gb.association(df, 'dcor')",
+        "gb.association(x.T, 'mic', statistic='tic', exponent=0.7)",
+    ]
+
+
 def test_the_scripts_text_is_never_run_as_python(r, run):
     report, _ = run("""text <- "open('made', 'w')"; `open('made', 'w')` <- np <- c(1, 4, 2, 8)
     l <- setNames(list(np, np), c(text, "'] + [open('made', 'w')] + ['")); open <- function(...) np
