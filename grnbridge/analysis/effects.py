@@ -11,10 +11,9 @@ def parent_sets(arrows: np.ndarray, gene: int) -> Iterator[list[int]]:
     linked = arrows | arrows.T
     parents = np.flatnonzero(arrows[:, gene] & ~arrows[gene]).tolist()
     siblings = np.flatnonzero(arrows[:, gene] & arrows[gene]).tolist()
-    yield parents
     # Only an invalid CPDAG has such siblings; making one a child would add a collider there.
     needed = {other for other in siblings if (arrows[:, other] & ~arrows[other] & ~linked[gene]).any()}
-    for size in range(1, len(siblings) + 1):
+    for size in range(len(siblings) + 1):
         for chosen in combinations(siblings, size):
             if needed.issubset(chosen) and all(linked[a, b] for a in chosen for b in (*chosen, *parents) if a != b):
                 yield [*chosen, *parents]
@@ -27,4 +26,4 @@ def local_effects(covariance: np.ndarray, arrows: np.ndarray, cause: int, outcom
         rows = covariance[[cause, *parents]]
         slopes = np.linalg.solve(rows[:, [cause, *parents]], rows[:, outcomes])[0]
         effects.append([0.0 if outcome in parents else slope for outcome, slope in zip(outcomes, slopes, strict=True)])
-    return np.array(effects).T
+    return np.array(effects or [[np.nan] * len(outcomes)]).T

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from grnbridge.analysis.effects import local_effects, parent_sets
+from grnbridge.analysis.effects import local_effects
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.graph import Graph, as_graph, numbered
 from grnbridge.compat.stream import rnorm, runif, sample_positions, whole
@@ -275,13 +275,7 @@ def idaFast(x_pos: int, y_pos_set: Any, mcov: Any, graphEst: Graph) -> np.ndarra
     if covariance.shape != arrows.shape:
         raise InputError("mcov and graphEst must have the same variables.")
     cause = position("x_pos", x_pos, len(arrows))
-    effects = local_effects(covariance, arrows, cause, positions("y_pos", y_pos_set, len(arrows)))
-    # In a graph that is no CPDAG, a neighbour with a parent unlinked to the cause would be a new collider as its child.
-    unlinked = ~(arrows[cause] | arrows[:, cause])
-    neighbours = np.flatnonzero(arrows[cause] & arrows[:, cause])
-    needed = {gene for gene in neighbours if (arrows[:, gene] & ~arrows[gene] & unlinked).any()}
-    effects = effects[:, [needed.issubset(parents) for parents in parent_sets(arrows, cause)]]
-    return effects if effects.shape[1] else np.full((len(effects), 1), np.nan)
+    return local_effects(covariance, arrows, cause, positions("y_pos", y_pos_set, len(arrows)))
 
 
 def ida(
