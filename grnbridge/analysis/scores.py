@@ -27,6 +27,8 @@ class Scores:
         The counts when every listed edge is a prediction, as for `precision`, `recall` and `f1`.
     curve : DataFrame
         At each corner of the curves: score, tp, fp, precision, recall and fpr.
+    cautions : tuple of str
+        Why these scores may mislead, in plain sentences; usually none. Each is also a `DataWarning`.
 
     Examples
     --------
@@ -44,6 +46,7 @@ class Scores:
     fn: int
     tn: int
     curve: pd.DataFrame = field(repr=False)
+    cautions: tuple[str, ...] = ()
 
     @property
     def precision(self) -> float:
@@ -66,7 +69,7 @@ class Scores:
         Returns
         -------
         dict
-            aupr, auroc, chance, tp, fp, fn, tn, precision, recall and f1.
+            aupr, auroc, chance, tp, fp, fn, tn, precision, recall, f1 and cautions.
 
         Examples
         --------
@@ -75,7 +78,7 @@ class Scores:
         >>> scores.to_dict()["recall"]
         0.5
         """
-        names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1")
+        names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1", "cautions")
         return {name: getattr(self, name) for name in names}
 
     def plot(self, axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
@@ -114,7 +117,7 @@ class Scores:
             f"TP {self.tp:,}  FP {self.fp:,}  "
             f"precision {self.precision:.4f}  recall {self.recall:.4f}  F1 {self.f1:.4f}\n"
             f"over {self.tp + self.fp + self.fn + self.tn:,} pairs, {self.tp + self.fn:,} of them true"
-        )
+        ) + "".join(f"\nCaution: {caution}" for caution in self.cautions)
 
 
 def score_ranking(scores: np.ndarray, true_scores: np.ndarray, n_true: int, n_pairs: int) -> Scores:
