@@ -37,8 +37,8 @@ def _tile_moments(tile: np.ndarray, diagonal: bool, signed: bool, origin: float)
 
 def background(tiles: Tiles, n_rows: int, signed: bool, own: np.ndarray | None = None) -> Background:
     """Each gene's mean and sample standard deviation over the pairs that are scored, and its `own` value if given."""
-    # Moments about a typical value keep their precision when all the values are close together.
-    origin = abs(float(tiles.form(slice(0, 1), slice(1, 2))[0, 0]))
+    # Moments about a low value keep their precision when all values are close together, and in a row of small ones.
+    origin = float(abs(tiles.form(slice(0, 1), slice(1, min(tiles.n_genes, 17)))).min())
 
     def moments(tile: np.ndarray, rows: slice, columns: slice) -> tuple:
         return rows, columns, *_tile_moments(tile, rows == columns, signed, origin)

@@ -98,3 +98,11 @@ def test_rs_files_are_read_and_written(r, x, tmp_path):
 
 def test_missing_r_is_a_missing_dependency():
     assert issubclass(RUnavailable, MissingDependency)
+
+
+def test_clr_keeps_its_digits_beside_one_strong_pair():
+    upper = np.triu(np.random.default_rng(0).uniform(0, 1e-4, (12, 12)), 1)
+    upper[0, 1] = 3
+    mim = upper + upper.T
+    z = np.maximum((mim - mim.mean(axis=0)) / mim.std(axis=0, ddof=1), 0)
+    np.testing.assert_allclose(compat.minet.clr(mim, 0), np.hypot(z, z.T), rtol=0, atol=1e-12)
