@@ -3,7 +3,7 @@
 from typing import Literal
 
 Axis = Literal["rows", "columns"]
-FileFormat = Literal["tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"]
+FileFormat = Literal["tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "gmt", "scenic"]
 DecimalMark = Literal[".", ","]
 PriorKind = Literal["probability", "evidence", "score", "signed", "pvalue"]
 Model = Literal["skeleton", "structural"]
@@ -12,3 +12,7 @@ Margins = Literal["gaussian", "beta", "gamma"]
 Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
 Duplicates = Literal["error", "mean", "sum", "first", "rename"]
 Transform = Literal["auto", "none", "log", "depth"]
+
+REGULON_SIZE = 50
+# Every pair of a genome would be about 11 GB of text.
+COMMAND_TOP = 1_000_000

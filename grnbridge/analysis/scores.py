@@ -1,15 +1,20 @@
 """Counts, ROC and precision-recall curves of a ranked network."""
 
+import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.analysis.cautions import about_apparent_regulators, about_names, about_prior, apparent_regulators
 from grnbridge.core.edge_table import as_edge_table
 from grnbridge.core.names import explain_mismatch, match_names
-from grnbridge.errors import InputError, check_count
+from grnbridge.core.network import Network
+from grnbridge.core.prior import UNKNOWN
+from grnbridge.errors import DataWarning, InputError, check_count
 from grnbridge.io.networks import as_network
 
 
@@ -69,7 +74,7 @@ class Scores:
         Returns
         -------
         dict
-            aupr, auroc, chance, tp, fp, fn, tn, precision, recall, f1 and cautions.
+            aupr, auroc, chance, tp, fp, fn, tn, precision, recall, f1, and the cautions as one text.
 
         Examples
         --------
@@ -78,8 +83,8 @@ class Scores:
         >>> scores.to_dict()["recall"]
         0.5
         """
-        names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1", "cautions")
-        return {name: getattr(self, name) for name in names}
+        names = ("aupr", "auroc", "chance", "tp", "fp", "fn", "tn", "precision", "recall", "f1")
+        return {name: getattr(self, name) for name in names} | {"cautions": " ".join(self.cautions)}
 
     def plot(self, axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
         """Draw the ROC and precision-recall curves.
@@ -109,7 +114,8 @@ class Scores:
         return plot_curves(self, axes, label)
 
     def _repr_html_(self) -> str:
-        return pd.DataFrame([self.to_dict()]).round(4).to_html(index=False, border=0)
+        table = pd.DataFrame([self.to_dict()]).drop(columns="cautions").round(4).to_html(index=False, border=0)
+        return table + "".join(f"<p><b>Caution:</b> {escape(caution)}</p>" for caution in self.cautions)
 
     def __str__(self) -> str:
         return (
@@ -204,6 +210,18 @@ def _found(sorted_keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return places[inside][sorted_keys[places[inside]] == wanted[inside]]
 
 
+def _own_regulators(network: Network, gold: Network, candidates: pd.Index) -> tuple[Iterable[str] | None, str | None]:
+    """The genes that the network let regulate, if not all; and a caution if they had to be read off its edges."""
+    if network.regulators is not None:
+        return (network.regulators if len(network.regulators) < len(network.genes) else None), None
+    sources = None if network.method else apparent_regulators(network)
+    if gold.absent is not None:
+        candidates = pd.Index(pd.concat([gold.edges["source"], gold.absent["source"]]).unique())
+    if sources is None or candidates.isin(sources).all():
+        return None, None
+    return sources, about_apparent_regulators(len(sources))
+
+
 def evaluate(
     network: object,
     gold: object,
@@ -222,8 +240,9 @@ def evaluate(
     directed : bool
         Score ordered pairs, where an undirected edge counts both ways; or else unordered pairs.
     regulators : list of gene names, optional
-        Score regulators x genes. By default all pairs of the genes of both networks are scored, unless the
-        gold standard is a matrix or lists its non-edges: then only the pairs that it covers.
+        Score regulators x genes. By default those that the network was made with, by its record or else by its
+        sources; without such a list, all pairs of the genes of both networks. A gold standard that is a matrix or
+        lists its non-edges limits the pairs to those that it covers.
     top : int, optional
         Use only the best edges.
     exclude : Prior, Network or DataFrame of edges, optional
@@ -232,6 +251,7 @@ def evaluate(
     Returns
     -------
     Scores
+        With `cautions` if most names do not match, the prior gave the answers away, or the regulators were guessed.
 
     Examples
     --------
@@ -249,12 +269,17 @@ def evaluate(
     covers_its_genes = truth.regulators is not None and truth.method is None
     genes = true_genes if covers_its_genes else genes.union(true_genes, sort=False)
     regulates = genes.isin(truth.regulators) if covers_its_genes else np.ones(len(genes), bool)
+    cautions = [about_names(predicted, truth)]
+    if regulators is None:
+        regulators, caution = _own_regulators(predicted, truth, genes[regulates])
+        cautions.append(caution)
     if regulators is not None:
         regulates &= match_names(regulators, genes, (), "regulators")
     if top is not None:
         check_count("top", top, 1)
     pairs = _Pairs(genes, regulates, directed)
-    keys, scores = pairs.covered(predicted.edges.iloc[:top])
+    edges = predicted.edges.iloc[:top]
+    keys, scores = pairs.covered(edges)
     true_keys = pairs.covered(truth.edges).keys
     left_out = np.zeros(0, int)
     if exclude is not None:
@@ -269,5 +294,13 @@ def evaluate(
         raise InputError(
             f"The gold standard has {len(true_keys):,} edges among the {n_pairs:,} pairs that are scored, "
             "and needs both edges and non-edges. Check the regulators, and which way round a matrix is (regulators_in)."
+            + "".join(f" {caution}" for caution in cautions if caution)
         )
-    return score_ranking(scored, scores[_found(keys, true_keys)], len(true_keys), n_pairs)
+    result = score_ranking(scored, scores[_found(keys, true_keys)], len(true_keys), n_pairs)
+    if "prior" in edges and edges["prior"].dtype.kind == "f":
+        given = pairs.covered(edges[edges["prior"] > UNKNOWN]).keys
+        cautions.append(about_prior(len(_found(given, true_keys)), result.tp))
+    result = replace(result, cautions=tuple(filter(None, cautions)))
+    for caution in result.cautions:
+        warnings.warn(caution, DataWarning, 2)
+    return result

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.choices import FileFormat
+from grnbridge.choices import REGULON_SIZE, FileFormat
 from grnbridge.core.edge_table import SCENIC_COLUMNS, WRITTEN_COLUMNS, as_edge_table
 from grnbridge.core.names import as_names
-from grnbridge.core.regulons import REGULON_SIZE, regulons_of, with_reverses
+from grnbridge.core.regulons import regulons_of, with_reverses
 from grnbridge.errors import InputError
 from grnbridge.runtime.atomic import FilePath, check_output
 from grnbridge.runtime.memory import require_memory
@@ -21,6 +21,14 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
+
+
+class Origin(NamedTuple):
+    """The user's own objects that a network was inferred from; nothing is copied."""
+
+    x: Any
+    design: pd.DataFrame | None
+    group_by: str | pd.Series | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -41,6 +49,8 @@ class Network:
         For a gold standard that lists its non-edges: those pairs.
     inputs : tuple of str
         The files that it came from, which `write` refuses to replace.
+    origin : optional
+        A reference to the data, for `compare`. It is never written, pickled or copied.
 
     Examples
     --------
@@ -62,12 +72,16 @@ class Network:
     separating_sets: dict[tuple[str, str], tuple[str, ...]] | None = None
     absent: pd.DataFrame | None = None
     inputs: tuple[str, ...] = ()
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         usual = list(getattr(self.edges, "columns", ()))[:5] == WRITTEN_COLUMNS
         self.edges = completed_edges(self.edges if usual else as_edge_table(self.edges, keep_scores=True).edges)
         if not self.genes:
             self.genes = genes_of(self.edges)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"origin": None}
 
     def __len__(self) -> int:
         return len(self.edges)
@@ -321,8 +335,9 @@ class Network:
         ----------
         path : path
             Text may be compressed, by ending in .gz or .bz2. A plain table's record goes beside it, in NAME.meta.json.
-        format : {"tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "scenic"}, optional
-            By default the one that the suffix names. sif and scenic are exports; the others read back whole.
+        format : {"tsv", "csv", "xlsx", "parquet", "graphml", "rds", "sif", "gmt", "scenic"}, optional
+            By default the one that the suffix names. sif, gmt (the `regulons()`) and scenic are exports; the others
+            read back whole.
 
         Returns
         -------
@@ -343,7 +358,8 @@ class Network:
 
         chosen = network_files.choose_format(path, format)
         check_output(path, self.inputs)
-        network_files.write_network(self.to_scenic() if chosen == "scenic" else self.edges, self.record(), path, chosen)
+        table = self.to_scenic() if chosen == "scenic" else self.regulons() if chosen == "gmt" else self.edges
+        network_files.write_network(table, self.record(), path, chosen)
 
     def plot(self, gene: str | None = None, top: int | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the best edges, or one gene's neighbourhood.

@@ -28,6 +28,7 @@ from grnbridge.core.edge_table import SCENIC_COLUMNS, EdgeTable, from_list, from
 from grnbridge.core.names import log, plain
 from grnbridge.errors import DataWarning, some
 from grnbridge.io.graph_formats import read_known_format
+from grnbridge.io.network_checks import check_matrix
 from grnbridge.io.table import MISSING, Table, encoded, is_number, is_value
 from grnbridge.io.table_files import read_table
 from grnbridge.runtime.atomic import FilePath
@@ -199,6 +200,7 @@ def read_edge_table(
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
     has_values: bool = False,
+    is_network: bool = False,
 ) -> EdgeTable:
     if known := read_known_format(path, column):
         return known
@@ -213,4 +215,6 @@ def read_edge_table(
     cells = pd.DataFrame(
         values.T, index=pd.Index(table.names(0).to_pylist(), name=table.first[0]), columns=table.first[1:]
     )
+    if is_network and regulators_in is None:
+        check_matrix(cells, table.path)
     return from_matrix(cells, regulators_in, table.path)

@@ -16,6 +16,7 @@ from grnbridge.core.edge_columns import SOURCE, TARGET, TRUE, end_columns
 from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.names import plain
 from grnbridge.errors import InputError, some
+from grnbridge.io.gmt import regulator_and_sign
 from grnbridge.io.table import is_number
 from grnbridge.io.table_files import read_text
 from grnbridge.io.writers import COMPRESSION
@@ -80,6 +81,10 @@ def _gmt(path: FilePath, column: str | None) -> EdgeTable:
     edges, genes = _links(path, _rows(read_text(path), "\t"))
     if edges.empty:
         raise InputError(f"{path}: no set has members. A .gmt line is a name, a description and genes, with tabs.")
+    sets = {name: regulator_and_sign(name) for name in edges["source"].unique()}
+    if any(sign for _, sign in sets.values()):
+        edges["source"], edges["sign"] = zip(*map(sets.__getitem__, edges["source"].tolist()), strict=True)
+        genes = tuple(dict.fromkeys([*(regulator_and_sign(name)[0] for name in genes), *edges["target"].unique()]))
     return replace(as_edge_table(edges.drop(columns="note"), column=column, origin=str(path)), genes=genes)
 
 

@@ -18,6 +18,7 @@ import pyarrow as pa
 from grnbridge.choices import FileFormat
 from grnbridge.errors import DataWarning, InputError, check_choice, some
 from grnbridge.io.edge_tables import unescaped
+from grnbridge.io.gmt import write_gmt
 from grnbridge.io.graph_formats import RECORD_KEY, format_suffix
 from grnbridge.io.rds_writer import write_rds
 from grnbridge.io.table_files import open_parquet
@@ -114,6 +115,8 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
             _write_graphml(edges, record, draft)
         elif format == "sif":
             _write_sif(edges, draft)
+        elif format == "gmt":
+            write_gmt(edges, draft)
         elif format == "rds":
             write_rds(edges, draft)
         elif format == "xlsx":

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.curation import contradicted, pair_keys
@@ -11,6 +12,7 @@ from grnbridge.core.network import Network, completed_edges, genes_of
 from grnbridge.io import network_files
 from grnbridge.io.edge_tables import read_edge_table
 from grnbridge.io.graph_formats import format_suffix, graphml_table, read_graphml
+from grnbridge.io.network_checks import check_frame
 from grnbridge.runtime.atomic import FilePath
 
 
@@ -34,6 +36,8 @@ def _from_table(table: EdgeTable) -> Network:
 
 
 def as_network(given: object) -> Network:
+    if isinstance(given, pd.DataFrame):
+        check_frame(given)
     return given if isinstance(given, Network) else _from_table(as_edge_table(given))
 
 
@@ -90,5 +94,7 @@ def read_network(
         return Network.from_record(network_files.read_own_parquet(path), record)
     if record and suffix not in (".xlsx", ".rds"):
         return Network.from_record(network_files.read_own_text(path, record), record)
-    table = read_edge_table(path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet)
+    table = read_edge_table(
+        path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet, is_network=True
+    )
     return Network.from_record(table.edges, record) if record else _from_table(table)

@@ -88,7 +88,8 @@ class Validation:
     def write_html(self, path: FilePath) -> None:
         from grnbridge.plots.pages import render
 
-        write_text(path, render("validation.html", summary=self.summary(), table=self.readable()))
+        rows = self.readable().to_dict("records")
+        write_text(path, render("validation.html", summary=self.summary(), passed=self.passed, rows=rows))
 
 
 @cache

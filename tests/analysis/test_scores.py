@@ -71,3 +71,53 @@ def test_pairs_that_a_prior_rules_out_are_excluded_too(form):
     prior = gb.make_prior([("a", "b", 1.0), ("c", "a", 0.0)], "probability")
     scores = gb.evaluate([("a", "b", 9.0), ("c", "a", 5.0)], [("a", "b"), ("b", "c")], exclude=form(prior))
     assert (scores.tp, scores.fp, scores.fn, scores.tn) == (0, 0, 1, 3)
+
+
+def test_a_copy_without_its_record_keeps_the_chance_level(tmp_path):
+    sim = gb.simulate(60, 80, seed=0)
+    regulators = sim.truth.edges["source"].unique()[:6].tolist()
+    network = gb.infer(sim.expression, "relevance", regulators=regulators)
+    network.write(tmp_path / "net.tsv")
+    (tmp_path / "net.tsv.meta.json").unlink()
+    copy = gb.read_network(tmp_path / "net.tsv")
+    expected = gb.evaluate(network, sim.truth, regulators=regulators)
+    assert gb.evaluate(network, sim.truth).to_dict() == expected.to_dict()
+    with pytest.warns(gb.DataWarning, match="no record of its regulators"):
+        scores = gb.evaluate(copy, sim.truth)
+    assert (scores.chance, scores.aupr) == (expected.chance, expected.aupr)
+    everything = gb.evaluate(copy, sim.truth, regulators=copy.genes)
+    assert (everything.chance, everything.cautions) == (len(sim.truth.arrows()) / (60 * 59), ())
+
+
+def test_a_gold_standard_of_mostly_other_names_gets_a_caution():
+    gold = [("a", "b"), ("A", "C"), ("D", "E")]
+    with pytest.warns(gb.DataWarning, match="Only 2 of the gold standard's 6 genes"):
+        scores = gb.evaluate([("a", "b", 0.9), ("a", "c", 0.5), ("d", "e", 0.4)], gold)
+    (caution,) = scores.cautions
+    assert caution in str(scores)
+    assert scores.to_dict()["cautions"] == caution
+
+
+def test_a_gold_standard_that_was_the_prior_gets_a_caution(sim):
+    known = sim.truth.edges[["source", "target"]].iloc[:-2]
+    prior = gb.make_prior(known)
+    network = gb.infer(sim.expression, prior=prior)
+    with pytest.warns(gb.DataWarning, match="were in its prior"):
+        gb.evaluate(network, known)
+    assert gb.evaluate(network, sim.truth, exclude=prior).cautions == ()
+
+
+@pytest.mark.parametrize("form", [lambda x: x, lambda x: x.T, lambda x: x.head(5), lambda x: (x > 1) * 7])
+def test_an_expression_table_is_not_a_network(sim, tmp_path, form):
+    table = form(sim.expression.rename(index="S{}".format))
+    table.to_csv(tmp_path / "x.csv")
+    with pytest.raises(gb.InputError, match="expression table"):
+        gb.read_network(tmp_path / "x.csv")
+    for frame in (table, table.reset_index(), table.reset_index(drop=True)):
+        with pytest.raises(gb.InputError, match="expression table"):
+            gb.evaluate(frame, sim.truth)
+
+
+def test_weights_of_regulators_that_are_no_targets_are_read_when_so_declared(tmp_path):
+    (tmp_path / "w.csv").write_text(",a,b\nx,0.5,0.1\ny,0.2,0.3\nz,0,0.4\n")
+    assert gb.read_network(tmp_path / "w.csv", regulators_in="columns").regulators == ("a", "b")
