@@ -15,7 +15,10 @@ def correlation_p(correlation: np.ndarray, n_samples: float, order: int) -> np.n
     """Student's test, which for Gaussian data stays exact in the far tail that many edges need."""
     from scipy import special
 
-    return special.betainc((n_samples - order - 2) / 2, 0.5, np.maximum(1 - np.square(correlation), 0))
+    half_freedom, squares = (n_samples - order - 2) / 2, np.square(correlation)
+    p = np.asarray(special.betainc(half_freedom, 0.5, np.maximum(1 - squares, 0)))
+    # 1 - r^2 rounds away the digits of a tiny correlation.
+    return special.betaincc(0.5, half_freedom, squares, out=p, where=squares < 1e-8)
 
 
 def dcor_t(bcdcor: float, n_samples: int) -> tuple[float, float, float]:
