@@ -1,8 +1,11 @@
 # The public names, for type checkers and for the lazy imports of __init__.py alike.
 from .analysis.activities import activity as activity
+from .analysis.comparison import Comparison as Comparison
+from .analysis.comparison import compare as compare
 from .analysis.graphs import d_separated as d_separated
 from .analysis.graphs import shd as shd
 from .analysis.graphs import to_cpdag as to_cpdag
+from .analysis.ranking import rank_regulators as rank_regulators
 from .analysis.scores import Scores as Scores
 from .analysis.scores import evaluate as evaluate
 from .core.network import Network as Network

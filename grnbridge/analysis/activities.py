@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnbridge.choices import Duplicates, Missing, Transform
+from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.names import as_names, explain_mismatch, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import UNKNOWN, Prior
-from grnbridge.core.regulons import REGULON_SIZE, signed
+from grnbridge.core.regulons import signed
 from grnbridge.errors import InputError, check_count
 from grnbridge.io.design_columns import DesignOptions
 from grnbridge.io.objects import check_expression, with_design
@@ -23,7 +23,7 @@ from grnbridge.runtime.tasks import spans
 _BLOCK_CELLS = 2**23
 
 
-def _regulons(network: Any, size: int | None, fdr: float | None) -> pd.DataFrame:
+def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataFrame:
     if isinstance(network, Prior):
         supported = network.edges[network.edges["belief"] > UNKNOWN]
         return signed(supported, 2 * supported["belief"] - 1)
@@ -126,7 +126,7 @@ def activity(
     check_count("min_size", min_size, 1)
     if store is not None and not hasattr(x, "obsm"):
         raise InputError(f"store needs an AnnData; got {type(x).__name__}.")
-    regulons = _regulons(network, size, fdr)
+    regulons = regulons_from(network, size, fdr)
     labelled = with_design(x, DesignOptions(design, None, None, None, covariates), None, layer)
     samples = labelled.design.names
     data, _ = prepare(check_expression(labelled, missing=missing, duplicates=duplicates)[0], transform)

@@ -5,8 +5,6 @@ import pandas as pd
 
 from grnbridge.errors import InputError, check_count, check_range
 
-REGULON_SIZE = 50
-
 
 def with_reverses(edges: pd.DataFrame, of_directed_too: bool = False) -> pd.DataFrame:
     back = edges[~edges["directed"] | of_directed_too].rename(columns={"source": "target", "target": "source"})

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.dataset import MIN_SAMPLES
+from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.names import as_names, log, name_order
-from grnbridge.core.network import Network
+from grnbridge.core.network import Network, Origin
 from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.io.design import rows_for
 from grnbridge.io.design_columns import DesignOptions, column_named, labels_of, sample_table
+from grnbridge.io.objects import check_expression, with_design
 from grnbridge.methods.inference import infer, whole_group
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName
-from grnbridge.preparation.prepare import kind_of
+from grnbridge.preparation.prepare import kind_of, prepare
 
 
 def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -> dict[Hashable, np.ndarray]:
@@ -90,6 +91,7 @@ def infer_groups(
             continue
         network.details["group"] = str(group)
         network.options["group_by"] = str(getattr(by, "name", by) or "labels")
+        network.origin = Origin(x, asked.design, by)
         networks[group] = network
     if not networks:
         largest = max(members, key=lambda group: len(members[group]))
@@ -97,3 +99,25 @@ def infer_groups(
     for group, cause in skipped.items():
         warnings.warn(f"Skipped the group {group}. {cause}", DataWarning, 2)
     return networks
+
+
+def prepared_again(network: Network, origin: Origin) -> Dataset:
+    """The values that a network was inferred from, by the options on its record."""
+    options, kind = network.options, None
+    checks = {name: options[name] for name in ("missing", "duplicates") if name in options}
+    layer = options.get("layer") if hasattr(origin.x, "obs") else None
+    asked = DesignOptions(origin.design, *(options.get(role) for role in ("time", "series", "perturbed", "covariates")))
+    # `infer` has given these warnings.
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        labelled = with_design(origin.x, asked, network.regulators, layer)
+        if origin.group_by is not None:
+            members = group_members(origin.x, labelled.design.names, origin.group_by, origin.design)
+            samples = {str(group): rows for group, rows in members.items()}.get(network.details["group"])
+            if samples is None:
+                raise InputError(f"These data have no group {network.details['group']!r}, only {some(members)}.")
+            kind = None if options.get("transform") == "none" else kind_of(labelled, **checks)
+            labelled = labelled.take(samples)
+        data, _ = prepare(check_expression(labelled, **checks)[0], options.get("transform", "auto"), kind)
+    if data.n_samples != (expected := network.details.get("n_samples", data.n_samples)):
+        raise InputError(f"The network is of {expected:,} samples, but its data now have {data.n_samples:,}.")
+    return data

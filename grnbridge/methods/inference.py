@@ -12,7 +12,7 @@ from grnbridge.choices import Duplicates, Missing, Transform
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, best, name_the_evidence, ranked
 from grnbridge.core.names import as_names, log, name_order
-from grnbridge.core.network import Network
+from grnbridge.core.network import Network, Origin
 from grnbridge.core.prior import Beliefs, match_prior
 from grnbridge.errors import InputError, check_count, check_range, some
 from grnbridge.io.design_columns import DesignOptions
@@ -253,4 +253,5 @@ def infer(
         separating_sets=details.pop("separating_sets", None),
         details=details,
         inputs=tuple(filter(None, (*files, prior and prior.file))),
+        origin=Origin(x, design),
     )
