@@ -11,12 +11,15 @@ from typing import Annotated
 import typer
 
 from grnbridge import __version__
-from grnbridge.cli import networks, r, simulation
+from grnbridge.cli import answers, networks, r, simulation
 from grnbridge.cli.declared import with_declared_options
 from grnbridge.errors import DataWarning, InputError
 
 _INTERRUPTED = 130
-_COMMANDS = (networks.evaluate, networks.report, simulation.simulate, simulation.demo, r.validate, r.migrate, r.doctor)
+_COMMANDS = (
+    *(networks.evaluate, answers.activity, answers.compare, networks.report),
+    *(simulation.simulate, simulation.demo, r.validate, r.migrate, r.doctor),
+)
 
 
 def _print_version(wanted: bool) -> None:

@@ -48,7 +48,8 @@ def infer(
     top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
     seed: shared.Seed = 0,
     format: Annotated[choices.FileFormat | None, Option(help="In place of the suffix.")] = None,
-    design: Annotated[Path | None, designing("A table with a row for each sample; an .h5ad file has its own.")] = None,
+    report: Annotated[Path | None, Option(help="Also write this HTML page about the network.")] = None,
+    design: shared.Design = None,
     time: Annotated[str | None, designing("The column of times, if it is not called time.")] = None,
     series: Annotated[str | None, designing("The column that names each time series, if not series.")] = None,
     perturbed: Annotated[str | None, designing("The column of perturbed genes, if not perturbed.")] = None,
@@ -102,7 +103,8 @@ def infer(
 
     choose_format(output, format)
     inputs = [file, regulators, design, *(prior or ())]
-    check_output(output, inputs)
+    if check_output(output, inputs) == (report and check_output(report, inputs)):
+        raise InputError("The network and the report need different files.")
     chosen = {name: given[name] for name in (*_PASSED_ON, *_COLUMNS) if given[name] is not None}
     chosen |= {name: parsed(str(text)) for name, text in declared.items() if text is not None}
     chosen |= shared.named_values(option)
@@ -126,14 +128,22 @@ def infer(
     with gb.execution(threads, progress, scheduler, checkpoint):
         if group_by is None:
             networks = {output: gb.infer(x, regulators=names, design=table, **chosen)}
+            pages = {output: report} if report else {}
         else:
             sample_names = x.obs_names if is_h5ad(file) else x.index
-            paths = group_files(output, group_members(x, sample_names, group_by, table), inputs)
+            groups = group_members(x, sample_names, group_by, table)
+            paths = group_files(output, groups, inputs)
+            pages = (
+                {paths[group]: page for group, page in group_files(report, groups, inputs).items()} if report else {}
+            )
             by_group = gb.infer_groups(x, group_by, regulators=names, design=table, **chosen)
             networks = {paths[group]: network for group, network in by_group.items()}
         for path, network in networks.items():
             network.details["read"] = x.attrs["read"]
             _write(network, path, format)
+            if path in pages:
+                gb.report(network, pages[path])
+                log.info(f"Wrote {pages[path]}")
 
 
 def evaluate(

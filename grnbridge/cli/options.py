@@ -40,6 +40,7 @@ Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
 Layer = Annotated[str | None, reading("The layer or assay to use; raw for the raw of an .h5ad file.")]
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
+Design = Annotated[Path | None, designing("A table with a row for each sample; an .h5ad file has its own.")]
 Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unordered pairs.")]
 
 

@@ -1,7 +1,10 @@
 """Write tables so that names stay text, also in a spreadsheet."""
 
 import bz2
+import csv
 import gzip
+import io
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -29,6 +32,14 @@ def _any_match(names: pa.Array, pattern: str) -> bool:
     return bool(pc.any(pc.match_substring_regex(names, pattern)).as_py())
 
 
+def _header(names: list[str], separator: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator, lineterminator="\n").writerow(
+        re.sub(_RUNNABLE, r"'\1", name) for name in names
+    )
+    return line.getvalue()
+
+
 def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> None:
     table, quoted = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), False
     for k, column in enumerate(table.columns):
@@ -49,9 +60,9 @@ def write_delimited(frame: pd.DataFrame, path: Path, separator: str = "\t") -> N
         pyarrow.csv.write_csv(table[rows], sink, options)
         return pack(sink.getvalue())
 
-    blocks = spans(0, len(frame), 2**19 // frame.shape[1])
+    blocks = spans(0, len(frame), max(2**19 // frame.shape[1], 1))
     with path.open("wb") as stream:
-        stream.write(pack((separator.join(table.column_names) + "\n").encode()))
+        stream.write(pack(_header(table.column_names, separator).encode()))
         tasks = (partial(render, rows) for rows in blocks)
         for text in run(tasks, len(blocks), "Writing", quick=len(blocks) < 2):
             stream.write(text)
