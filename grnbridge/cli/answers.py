@@ -98,12 +98,12 @@ def activity(
     names, table = per_file.load_regulators(regulators, None, None), gb.read_design(design) if design else None
     x = shared.load_expression(given, regulators=names if known is None else known.genes)
     groups = _labels(x, group_by, table) if group_by else None
-    options = {"design": table} | {name: given[name] for name in ("covariates", "transform", "missing", "duplicates")}
+    options = {name: given[name] for name in ("covariates", "transform", "missing", "duplicates")}
     if known is None:
-        known = gb.infer(x, regulators=names, top=choices.COMMAND_TOP, **options)
+        known = gb.infer(x, regulators=names, top=choices.COMMAND_TOP, design=table, **options)
         known.details["read"] = x.attrs["read"]
     weights = regulons_from(known, size, fdr)
-    activities = gb.activity(x, weights, min_size=min_size, **options)
+    activities = gb.activity(x, weights, min_size=min_size, design=table, **options)
     ranking = None if groups is None else gb.rank_regulators(activities, groups, reference)
     by_regulator = activities.T.rename_axis("regulator").reset_index()
     _write_table(by_regulator, output, f"the activities of {len(by_regulator):,} regulators")
