@@ -50,6 +50,7 @@ def test_one_regulator_still_ranks_its_targets(larger):
 
 
 @pytest.mark.parametrize("method", ["consensus", "priorpc", "hill_climb"])
+@pytest.mark.filterwarnings("ignore:.*were in its prior")
 def test_a_true_prior_gets_weight_and_a_shuffled_one_none(larger, method):
     half = larger.truth.edges[["source", "target"]].iloc[::2]
     helped, alone = gb.infer(larger.expression, method, prior=half), gb.infer(larger.expression, method)

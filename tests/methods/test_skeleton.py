@@ -89,6 +89,7 @@ def test_table_4_1_on_dream4(dream4, method, options, counts):
     assert (scores.tp, scores.fp) == counts
 
 
+@pytest.mark.filterwarnings("ignore:.*were in its prior")
 def test_table_4_1_with_a_true_prior(dream4):
     x, gold = dream4
     options = {"prior_weight": 0.25, "n_candidates": 600, "bootstraps": 0}

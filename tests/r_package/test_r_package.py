@@ -101,6 +101,7 @@ def test_activity_equals_pythons(from_r, inputs, networks):
     assert_same_matrix(from_r["activity"], gb.activity(inputs[0], networks["experiment"], size=8).T)
 
 
+@pytest.mark.filterwarnings("ignore:.*were in its prior")
 def test_scores_equal_pythons(from_r, networks):
     scores = gb.evaluate(networks["experiment"], networks["frame"].to_matrix())
     assert_same(from_r["scores"], pd.DataFrame([scores.to_dict()]))

@@ -77,7 +77,8 @@ class Run:
 
 
 def score(network: object, gold: gb.Network, **options: object) -> gb.Scores:
-    return gb.evaluate(network, gold, directed=False, **options)
+    # The thesis scores all pairs, also where a list of regulators was used.
+    return gb.evaluate(network, gold, directed=False, regulators=gold.genes, **options)
 
 
 def score_all(methods: Methods, x: pd.DataFrame, gold: gb.Network) -> dict[str, gb.Scores]:
