@@ -55,14 +55,11 @@ def gene_pages(network: Network, known: pd.MultiIndex | None) -> dict[str, Any]:
         limits[end] = int(np.clip(_ARROW_BUDGET // max(lists.nunique(), 1), _SHORTEST_LIST, _LONGEST_LIST))
         held |= lists.groupby(lists).cumcount().to_numpy() < limits[end]
         totals[end] = np.bincount(lists, minlength=3 * len(genes)).tolist()
+    shown = arrows[held]
     if known is not None:
-        arrows = arrows[held].assign(known=known_edges(arrows[held], known))
-    else:
-        arrows = arrows[held]
-    arrows = arrows.assign(**{end: codes[held] for end, codes in ends.items()})
-    return {"genes": genes.tolist(), "leftOut": list(left_out.items()), "totals": totals, "limits": limits} | as_table(
-        arrows
-    )
+        shown = shown.assign(known=known_edges(shown, known))
+    table = as_table(shown.assign(**{end: codes[held] for end, codes in ends.items()}))
+    return table | {"genes": genes.tolist(), "leftOut": list(left_out.items()), "totals": totals, "limits": limits}
 
 
 def heat_map(activities: pd.DataFrame, groups: pd.Series | None) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 // The picture. It starts with as many edges as leave the names readable.
-const FIRST_EDGES = innerWidth < 600 ? 14 : 45, ADDED_EDGES = 10, READABLE_SCALE = 0.6;
+const FIRST_EDGES = innerWidth < 600 ? 14 : 45, EDGES_AROUND = 14, ADDED_EDGES = 10, READABLE_SCALE = 0.6;
 const nodes = new vis.DataSet(), lines = new vis.DataSet();
 const picture = new vis.Network(byId("picture"), { nodes, edges: lines }, {
   nodes: { shape: "box", font: { size: 18, face: "system-ui", color: "#1f2933" } },
@@ -30,15 +30,15 @@ function draw(candidates, most) {
   byId("drawn").textContent = `${nodes.length} genes and ${lines.length} edges are drawn. Yellow genes regulate another one here.`;
 }
 
-function redraw(candidates) {
+function redraw(candidates, most = FIRST_EDGES) {
   lines.clear();
   nodes.clear();
-  draw(candidates, FIRST_EDGES);
+  draw(candidates, most);
   picture.stabilize(200);
 }
 
 function drawAround(gene) {
-  redraw(arrowsOf(gene));
+  redraw(arrowsOf(gene), EDGES_AROUND);
   picture.selectNodes([gene]);
 }
 

@@ -108,7 +108,7 @@ def passing(network: Network) -> dict[float, int]:
     """How many listed edges pass each false discovery rate; empty without q-values."""
     if "q_value" not in network.edges:
         return {}
-    return {rate: int((network.edges["q_value"] <= rate).sum()) for rate in (0.01, 0.05, 0.2)}
+    return {rate: int((network.edges["q_value"] <= rate).sum()) for rate in (0.01, 0.05)}
 
 
 def precisions(scores: Scores) -> dict[int, float]:

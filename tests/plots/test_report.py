@@ -1,5 +1,6 @@
 import matplotlib
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 
 import grnbridge as gb
@@ -47,3 +48,11 @@ def test_the_page_names_files_and_counts_only_used_genes(tmp_path):
     assert "/private/folder" not in page
     assert "<td>2 genes x 9 samples</td>" in page
     assert "1 sample (nearly empty, or on another scale than the rest): s3" in page
+
+
+def test_without_groups_the_heat_map_shows_samples(tmp_path):
+    activities = pd.DataFrame({"a": [1.0, None, 3.0]}, ["first", "empty", "last"])
+    gb.report([("a", "b")], tmp_path / "report.html", activities=activities)
+    assert "<th></th><th>first</th><th>last</th></tr>" in (tmp_path / "report.html").read_text("utf-8")
+    with pytest.raises(gb.InputError, match="pass activities too"):
+        gb.report([("a", "b")], tmp_path / "report.html", groups=pd.Series({"first": "hot"}))
