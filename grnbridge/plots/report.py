@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterable
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pandas as pd
 
@@ -29,7 +30,9 @@ def _data_url(content: bytes, kind: str) -> str:
 def _libraries() -> dict[str, str]:
     """The packages' files as data URLs. Importing the packages themselves would load IPython."""
     return {
-        name: _data_url(distribution(package).locate_file(f"{package}/{file}").read_bytes(), f"{kind};charset=utf-8")
+        name: _data_url(
+            Path(str(distribution(package).locate_file(package)), file).read_bytes(), f"{kind};charset=utf-8"
+        )
         for name, (package, file, kind) in _LIBRARIES.items()
     }
 

@@ -7,8 +7,8 @@ const picture = new vis.Network(byId("picture"), { nodes, edges: lines }, {
   layout: { randomSeed: 1, improvedLayout: false },
   interaction: { zoomView: false },
   physics: {
-    solver: "forceAtlas2Based",
-    forceAtlas2Based: { springLength: 60, centralGravity: 0.025, avoidOverlap: 0.3 },
+    solver: "repulsion",
+    repulsion: { nodeDistance: 110, springLength: innerWidth < 600 ? 70 : 150, springConstant: 0.02, centralGravity: 0.15 },
     stabilization: { iterations: 200, fit: false },
   },
 });
