@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from validation.speed import commands, compat_calls, files, gpu, headline, measures, methods
+from validation.speed import answers, commands, compat_calls, files, gpu, headline, measures, methods
 from validation.speed.timing import Row, on_each_shape
 
 
@@ -45,9 +45,10 @@ def print_grid(cells: Iterable[tuple[str, Row]]) -> None:
 TABLES = {"measures": measures.COMPARISONS, "methods": methods.COMPARISONS}
 GRIDS = {"compat": compat_calls.compat, "files": files.files}
 LISTS = {
-    case.__name__: case for case in (headline.headline, headline.blas, measures.labelled, commands.commands, gpu.gpu)
+    case.__name__: case
+    for case in (headline.headline, headline.blas, measures.labelled, commands.commands, answers.answers, gpu.gpu)
 }
-DEFAULT = ("headline", "blas", "measures", "labelled", "methods", "compat", "files", "commands")
+DEFAULT = ("headline", "blas", "measures", "labelled", "methods", "compat", "files", "commands", "answers")
 
 
 def main() -> None:
