@@ -80,14 +80,22 @@ def test_the_import_loads_nothing_heavy():
     )
 
 
+def code_blocks(page):
+    return re.findall(r"```(python|sh)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/migration.md", "docs/priors.md"])
 def test_the_code_in_the_docs_runs(page, cli, tmp_path):
     names, ran = {}, 0
-    for language, code in re.findall(r"```(python|sh)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+    blocks = code_blocks(page)
+    # The tutorial's first step makes the files that the README starts from.
+    for language, code in code_blocks("docs/tutorial.md")[: page == "README.md"] + blocks:
         if language == "python":
             exec(code, names)
             ran += 1
-        for arguments in re.findall(r"^grnbridge ((?:infer|simulate|evaluate|report)\b[^#\n]*)", code, re.MULTILINE):
+        for arguments in re.findall(
+            r"^grnbridge ((?:infer|simulate|evaluate|report|activity|compare)\b[^#\n]*)", code, re.MULTILINE
+        ):
             exit_code, printed = cli(*arguments.split())
             assert exit_code == 0, printed
     assert ran
