@@ -1,8 +1,8 @@
 """10x folders and .h5 files, Matrix Market, and .loom."""
 
 import re
-import zlib
 from collections.abc import Collection
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnbridge.errors import InputError, MissingDependency, some
+from grnbridge.errors import InputError, MissingDependency, NotEnoughMemory, cut, some
 from grnbridge.io.formats import Stored
+from grnbridge.io.unpacking import text_bytes
 from grnbridge.runtime.atomic import FilePath, existing
 
 _MATRIX_MARKET = re.compile(r"(.*?)(matrix)?\.mtx(\.gz)?", re.IGNORECASE)
@@ -69,7 +70,7 @@ def _names_beside(matrix: Path, *kinds: str) -> pd.DataFrame:
     prefix = _MATRIX_MARKET.sub(r"\1", matrix.name)
     for name in (f"{prefix}{kind}{end}" for kind in kinds for end in (".tsv", ".tsv.gz", ".txt", ".txt.gz")):
         if (file := matrix.with_name(name)).is_file():
-            return pd.read_csv(file, sep="\t", header=None, dtype=str, na_filter=False)
+            return pd.read_csv(BytesIO(text_bytes(file)), sep="\t", header=None, dtype=str, na_filter=False)
     raise InputError(
         f"a Matrix Market file holds no names. Put {prefix}features.tsv (or {prefix}genes.tsv) and "
         f"{prefix}barcodes.tsv beside it, with a line for each row and for each column."
@@ -90,7 +91,7 @@ def _matrix_market(path: Path) -> Stored:
         path /= found[0]
     features, cells = _names_beside(path, "features", "genes").iloc[:, :3], _names_beside(path, "barcodes")
     features.columns = ["symbol"] if features.shape[1] == 1 else ["id", "symbol", "type"][: features.shape[1]]
-    values = mmread(path)
+    values = mmread(BytesIO(text_bytes(path)) if path.suffix.lower() == ".gz" else path)
     values = sparse.csr_array(values) if sparse.issparse(values) else values
     return _from_features(values, features, pd.Index(cells[0].to_numpy()), "Matrix Market")
 
@@ -159,9 +160,10 @@ def read(path: FilePath, layer: str | None = None) -> Stored | None:
         if not is_hdf5 and layer is not None:
             raise InputError("a Matrix Market file has no layers. Leave out layer (--layer).")
         return _hdf5(given, layer) if is_hdf5 else _matrix_market(given)
-    except MissingDependency:
+    except (MissingDependency, NotEnoughMemory):
         raise
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (OSError, KeyError, ValueError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: not a readable {'HDF5' if is_hdf5 else 'Matrix Market'} file: {error}") from None
+        raise InputError(f"{path}: " + str(error).removeprefix(f"{path}: ")) from None
+    except (OSError, KeyError, ValueError) as error:
+        kind = "HDF5" if is_hdf5 else "Matrix Market"
+        raise InputError(f"{path}: not a readable {kind} file: {cut(error, 300)}") from None

@@ -26,7 +26,7 @@ from grnbridge.core.edge_columns import (
 )
 from grnbridge.core.edge_table import SCENIC_COLUMNS, EdgeTable, from_list, from_matrix, from_peaks
 from grnbridge.core.names import log, plain
-from grnbridge.errors import DataWarning, some
+from grnbridge.errors import DataWarning, cut, some
 from grnbridge.io.graph_formats import read_known_format
 from grnbridge.io.network_checks import check_matrix
 from grnbridge.io.table import MISSING, Table, encoded, is_number, is_value
@@ -60,9 +60,9 @@ def _listed_names(table: Table, column: str | None) -> list[str]:
     names = pd.Series(table.text(named[0] if named else 0).to_pylist())
     for k in flags:
         if unclear := set(answers[k]) - TRUE - FALSE - {""}:
-            raise table.error(f"{table.first[k]!r} should say yes or no, but holds {some(sorted(unclear))}.")
+            raise table.error(f"{cut(table.first[k])!r} should say yes or no, but holds {some(sorted(unclear))}.")
         kept = pd.Series(answers[k]).isin(TRUE)
-        log.info(f"{table.path}: {kept.sum():,} of {len(kept):,} rows are regulators by {table.first[k]!r}")
+        log.info(f"{table.path}: {kept.sum():,} of {len(kept):,} rows are regulators by {cut(table.first[k])!r}")
         names = names[kept[names.index]]
     if len(blank := names.index[names == ""]):
         lines = some(str(table.lines[row + 1]) for row in blank)

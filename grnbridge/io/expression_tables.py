@@ -10,7 +10,7 @@ import pandas as pd
 
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import plain
-from grnbridge.errors import DataWarning, some
+from grnbridge.errors import DataWarning, cut, some
 from grnbridge.io import column_names as named
 from grnbridge.io.design import carry, time_column
 from grnbridge.io.table import Table, is_number, is_value, matches
@@ -84,7 +84,7 @@ def _label_column(table: Table, heads: list[str], text: set[int], genes_in: Axis
     if genes_in == "columns" or len(set(first)) < len(first) / 2:
         return None
     raise table.error(
-        f"the first column, {table.first[0]!r}, holds whole numbers ({some(first, 3)}), which may be gene ids or "
+        f"the first column, {cut(table.first[0])!r}, holds whole numbers ({some(first, 3)}), which may be gene ids or "
         'counts. Set genes_in (--genes-in) to "rows" for ids, or "columns" if it is a gene.'
     )
 
@@ -100,7 +100,9 @@ def _orientation(table: Table, label: int | None, columns: list[str], known: set
     # What speaks for genes in rows, and what for genes in columns.
     evidence = {
         "regulator or prior names": (len(known.intersection(rows)), len(known.intersection(columns))),
-        f"the corner cell {corner!r}": [bool(kind.fullmatch(plain(corner))) for kind in (named.GENE, named.SAMPLE)],
+        f"the corner cell {cut(corner)!r}": [
+            bool(kind.fullmatch(plain(corner))) for kind in (named.GENE, named.SAMPLE)
+        ],
         "sample names or barcodes": (mostly(named.SAMPLE_NAME, columns), mostly(named.SAMPLE_NAME, rows)),
         "gene ids": (mostly(named.GENE_NAME, rows), mostly(named.GENE_NAME, columns)),
         "numbered rows": (False, _numbered(rows)),
@@ -180,7 +182,7 @@ def from_table(
         raise table.error(f"column {used[names.index('')] + 1} has no name.")
     if values is None or used != rest:
         values = table.numbers(used, decimal, na_values, _TEXT_WAY_OUT)
-    how = f"genes in {genes_in}: {evidence}" + (f"; names from {table.first[label]!r}" if label else "")
+    how = f"genes in {genes_in}: {evidence}" + (f"; names from {cut(table.first[label])!r}" if label else "")
     if left_out := sorted(set(others).difference(used, times[:1])):
         how += f"; left out as annotation: {some(table.first[k] or 'row names' for k in left_out)}"
     unexplained = [k for k in left_out if k in text and not re.match(named.ANNOTATION, heads[k]) and k]

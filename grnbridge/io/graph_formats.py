@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import pandas as pd
-import pyarrow as pa
 
 from grnbridge.core import curation
 from grnbridge.core.edge_columns import SOURCE, TARGET, TRUE, end_columns
 from grnbridge.core.edge_table import EdgeTable, as_edge_table
 from grnbridge.core.names import plain
-from grnbridge.errors import InputError, some
+from grnbridge.errors import InputError, cut, some
 from grnbridge.io.gmt import regulator_and_sign
 from grnbridge.io.table import is_number
 from grnbridge.io.table_files import read_text
+from grnbridge.io.unpacking import blocks, joined
 from grnbridge.io.writers import COMPRESSION
-from grnbridge.runtime.atomic import FilePath, existing
+from grnbridge.runtime.atomic import FilePath
 
 RECORD_KEY = "grnbridge"
 _MUTUAL_RELATIONS = {"associates", "pp", "interactswith", "incomplexwith"}
@@ -48,7 +48,9 @@ def _links(path: FilePath, rows: Iterator[tuple[int, list[str]]]) -> tuple[pd.Da
         if not source:
             raise InputError(f"{path}: line {number} has no name in column 1.")
         if values := [cell for cell in targets if is_number(cell) and not cell.isdigit()]:
-            raise InputError(f"{path}: line {number} has {values[0]} as a target. Save a list with scores as .tsv.")
+            raise InputError(
+                f"{path}: line {number} has {cut(values[0])} as a target. Save a list with scores as .tsv."
+            )
         links += ((source, target, rest[0]) for target in targets)
         genes += (source, *targets)
     return pd.DataFrame(links, columns=["source", "target", "note"]), tuple(dict.fromkeys(genes))
@@ -145,12 +147,11 @@ def _parse_graphml(path: FilePath, root: ElementTree.Element) -> GraphML:
 def read_graphml(path: FilePath) -> GraphML:
     """Not through NetworkX, which refuses mixed graphs and forgets the order of an undirected edge's ends."""
     try:
-        with pa.input_stream(existing(path), compression=COMPRESSION.get(Path(path).suffix.lower())) as stream:
-            return _parse_graphml(path, ElementTree.fromstring(stream.read()))
+        return _parse_graphml(path, ElementTree.fromstring(joined(blocks(path))))
     except InputError:
         raise
     except (SyntaxError, ValueError, KeyError) as error:
-        raise InputError(f"{path}: not a readable GraphML file: {error}") from None
+        raise InputError(f"{path}: not a readable GraphML file: {cut(error, 300)}") from None
 
 
 def graphml_table(path: FilePath, graph: GraphML, column: str | None) -> EdgeTable:

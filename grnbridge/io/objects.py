@@ -12,7 +12,7 @@ from grnbridge.choices import Duplicates, Missing
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
 from grnbridge.core.names import as_names, log, make_unique, match_names, name_order
-from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.errors import DataWarning, InputError, check_choice, cut, some
 from grnbridge.io.anndata_files import chosen_matrix
 from grnbridge.io.design_columns import DesignOptions, design_of
 from grnbridge.io.matrices import by_gene, with_data
@@ -37,8 +37,9 @@ def _numbers(frame: pd.DataFrame) -> Any:
         bad = column[pd.to_numeric(column.astype(str), errors="coerce").isna() & column.notna()]
         if len(bad):
             raise InputError(
-                f"Gene {column.name} holds the text {bad.iloc[0]!r} in sample {bad.index[0]}. Expression must be "
-                "samples x genes with numbers only: move labels to the index, or use read_expression()."
+                f"Gene {cut(column.name)} holds the text {cut(repr(bad.iloc[0]))} in sample {cut(bad.index[0])}. "
+                "Expression must be samples x genes with numbers only: move labels to the index, "
+                "or use read_expression()."
             )
     return frame.to_numpy(float, na_value=np.nan)
 

@@ -1,18 +1,16 @@
 """R's serialization format (R Internals, section 1.8), parsed into plain nodes. Code is stepped over, never run."""
 
-import bz2
 import codecs
-import gzip
-import lzma
 import struct
-import zlib
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from grnbridge.errors import InputError
+from grnbridge.errors import InputError, NotEnoughMemory, cut
+from grnbridge.io.unpacking import blocks, joined
 from grnbridge.runtime.atomic import FilePath, existing
 from grnbridge.runtime.jit import kernel
 
@@ -26,7 +24,7 @@ _SINGLETONS = (241, 242, 250, 251, 252, 253, NULL)
 _NAMED_ENVIRONMENTS = (247, 248, 249)
 _HAS_ATTRIBUTES, _HAS_TAG, _LATIN1 = 1 << 9, 1 << 10, 1 << 14
 _NUMBERS = {LOGICAL: "i4", INTEGER: "i4", REAL: "f8", COMPLEX: "c16", RAW: "u1"}
-_DECOMPRESS: dict[bytes, Any] = {b"\x1f\x8b": gzip.decompress, b"BZ": bz2.decompress, b"\xfd7": lzma.decompress}
+_COMPRESSION = {b"\x1f\x8b": "gzip", b"BZ": "bz2", b"\xfd7": "xz"}
 NA_INTEGER = -(2**31)
 
 
@@ -237,22 +235,17 @@ class _Text(_Binary):
 
 def parse(path: FilePath) -> Node:
     """The object of an .rds file, or the pairlist of a workspace's objects."""
-    data = existing(path).read_bytes()
+    with existing(path).open("rb") as file:
+        content = blocks(path, _COMPRESSION.get(file.read(2)))
     try:
-        data = _DECOMPRESS.get(data[:2], bytes)(data)
+        data = next(content, b"")
         start = data.index(b"\n") + 1 if data[:3] in (b"RDX", b"RDA") else 0
         if not data.startswith((b"X\n", b"A\n", b"A\r\n"), start):
             raise ValueError("it does not begin as the files of saveRDS and save do with gzip, bzip2, xz or none")
+        data = joined(chain([data], content))
         return (_Binary if data.startswith(b"X", start) else _Text)(data, data.index(b"\n", start) + 1).root()
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        EOFError,
-        OSError,
-        RecursionError,
-        struct.error,
-        lzma.LZMAError,
-        zlib.error,
-    ) as error:
-        raise InputError(f"{path}: not a readable R data file: {error}") from None
+    except NotEnoughMemory:
+        raise
+    except (ValueError, LookupError, TypeError, RecursionError, struct.error) as error:
+        cause = cut(str(error).removeprefix(f"{path}: "), 300)
+        raise InputError(f"{path}: not a readable R data file: {cause}") from None

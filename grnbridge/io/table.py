@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grnbridge.choices import Axis, DecimalMark
-from grnbridge.errors import InputError, check_choice
+from grnbridge.errors import InputError, check_choice, cut
 from grnbridge.runtime.tasks import run_all, spans
 
 LineNumbers = Sequence[int] | np.ndarray
@@ -171,8 +171,10 @@ class Table:
 
         def fail(bad: np.ndarray, problem: str) -> InputError:
             column, row = divmod(int(bad.argmax()), len(self.columns[0]))
-            place = f"line {self.lines[row + 1]} ({self.text(0)[row]}), column {self.first[columns[column]]!r}"
-            return self.error(f"{place}: {cells[int(bad.argmax())].as_py()!r} {problem}")
+            place = (
+                f"line {self.lines[row + 1]} ({cut(self.text(0)[row])}), column {cut(self.first[columns[column]])!r}"
+            )
+            return self.error(f"{place}: {cut(cells[int(bad.argmax())].as_py())!r} {problem}")
 
         if decimal is None and _may_be_grouped(cells):
             raise fail(matches(cells, _POINT_GROUPED), _AMBIGUOUS)

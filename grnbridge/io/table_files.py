@@ -22,6 +22,7 @@ from grnbridge.io.column_names import GENE
 from grnbridge.io.lines import Lines
 from grnbridge.io.table import LineNumbers, Table, is_number, is_value
 from grnbridge.io.text_files import read_text
+from grnbridge.io.unpacking import check_workbook
 from grnbridge.runtime.atomic import FilePath, existing
 
 _FILLED = re.compile(r'[^\s,;|"]')
@@ -206,6 +207,7 @@ def _excel_table(path: FilePath, sheet: str | None) -> Table:
             raise InputError(f"{path}: row {line} holds the date {cell}; Excel makes dates of gene names like SEPT2.")
         return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
 
+    check_workbook(path)
     try:
         book = CalamineWorkbook.from_path(existing(path))
         sheets = {

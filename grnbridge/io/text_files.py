@@ -1,12 +1,8 @@
 """The text of a file, compressed or not."""
 
-import lzma
-import zlib
-from pathlib import Path
-from zipfile import BadZipFile, ZipFile
-
-from grnbridge.errors import InputError, some
-from grnbridge.runtime.atomic import FilePath, existing
+from grnbridge.errors import InputError
+from grnbridge.io.unpacking import text_bytes
+from grnbridge.runtime.atomic import FilePath
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BINARY = {
@@ -27,28 +23,11 @@ _BINARY = {
 }
 
 
-def _content(file: Path) -> bytes:
-    from fsspec.implementations.local import LocalFileSystem
-
-    if file.suffix.lower() != ".zip":
-        with LocalFileSystem().open(file, "rb", compression="infer") as stream:
-            return stream.read()
-    with ZipFile(file) as archive:
-        names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
-        names = [name for name in names if not name.startswith("__MACOSX")]
-        if len(names) != 1:
-            raise InputError(f"{file}: the archive holds {len(names)} files ({some(names)}). Unpack it and choose one.")
-        return archive.read(names[0])
-
-
 def read_text(path: FilePath) -> str:
     """With every line ending as a line feed."""
     from charset_normalizer import from_bytes
 
-    try:
-        content = _content(existing(path))
-    except (OSError, EOFError, BadZipFile, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read: {error}") from None
+    content = text_bytes(path)
     kinds = [kind for marks, kind in _BINARY.items() if content.startswith(marks)]
     kinds += ["a tar archive"] * content.startswith(b"ustar\0", 257)
     if kinds:
