@@ -13,12 +13,14 @@ import typer
 from grnbridge import __version__
 from grnbridge.cli import answers, networks, r, simulation
 from grnbridge.cli.declared import with_declared_options
+from grnbridge.cli.messages import with_quiet
 from grnbridge.errors import DataWarning, InputError
+from grnbridge.runtime.atomic import tidy_termination
 
 _INTERRUPTED = 130
 _COMMANDS = (
     *(networks.evaluate, answers.activity, answers.compare, networks.report),
-    *(simulation.simulate, simulation.demo, r.validate, r.migrate, r.doctor),
+    *(simulation.simulate, simulation.demo, r.validate, r.migrate),
 )
 
 
@@ -40,9 +42,10 @@ def _application(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(_root)
     # Listing the methods' options loads the methods, which only this command needs.
-    app.command()(with_declared_options(networks.infer, load=arguments[:1] == ["infer"]))
+    app.command()(with_quiet(with_declared_options(networks.infer, load=arguments[:1] == ["infer"])))
     for command in _COMMANDS:
-        app.command()(command)
+        app.command()(with_quiet(command))
+    app.command()(r.doctor)
     return app
 
 
@@ -54,17 +57,19 @@ class _ToTerminal(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     log, handler = logging.getLogger("grnbridge"), _ToTerminal()
+    level = log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     # Collecting Numba's many objects at exit would take longer than a small run's work.
     atexit.register(gc.freeze)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), tidy_termination():
             warnings.simplefilter("always", DataWarning)
             warnings.showwarning = lambda message, *_, **__: log.warning(f"Warning: {message}")
             _application(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="grnbridge")
     except (InputError, OSError, MemoryError) as error:
-        log.error(f"Error: {str(error) or 'out of memory'}")
+        plain = error.strerror if isinstance(error, OSError) and not error.filename else None
+        log.error(f"Error: {plain or str(error) or 'out of memory'}")
         sys.exit(1)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
@@ -74,3 +79,4 @@ def main(arguments: list[str] | None = None) -> None:
         raise
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)

@@ -16,7 +16,7 @@ from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output
 
 log = logging.getLogger("grnbridge")
-_PASSED_ON = ("method", "transform", "bootstraps", "subsample", "top", "seed", "missing", "duplicates", "device")
+_PASSED_ON = ("method", "transform", "bootstraps", "subsample", "seed", "missing", "duplicates", "device")
 _COLUMNS = ("time", "series", "perturbed", "covariates")
 
 
@@ -45,7 +45,9 @@ def infer(
     prior: Annotated[
         list[Path] | None, Option(help="Prior knowledge, as an edge list or a matrix; repeatable.")
     ] = None,
-    top: Annotated[int | None, Option(help="Keep this many edges.")] = None,
+    top: Annotated[
+        str | None, Option(metavar="N|all", help=f"Keep this many edges; the best {choices.COMMAND_TOP:,} by default.")
+    ] = None,
     seed: shared.Seed = 0,
     format: Annotated[choices.FileFormat | None, Option(help="In place of the suffix.")] = None,
     report: Annotated[Path | None, Option(help="Also write this HTML page about the network.")] = None,
@@ -96,17 +98,22 @@ def infer(
 ) -> None:
     """Infer a ranked network from an expression table."""
     given = dict(locals())
+    from grnbridge.cli import limits
     from grnbridge.cli.groups import group_files
     from grnbridge.io.expression import is_h5ad
-    from grnbridge.io.network_files import choose_format
+    from grnbridge.io.network_files import RECORD_BESIDE, choose_format, record_file
     from grnbridge.methods.groups import group_members
 
-    choose_format(output, format)
+    file_format = choose_format(output, format)
     inputs = [file, regulators, design, *(prior or ())]
     if check_output(output, inputs) == (report and check_output(report, inputs)):
         raise InputError("The network and the report need different files.")
+    if file_format in RECORD_BESIDE:
+        check_output(record_file(output), inputs)
     chosen = {name: given[name] for name in (*_PASSED_ON, *_COLUMNS) if given[name] is not None}
     chosen |= {name: parsed(str(text)) for name, text in declared.items() if text is not None}
+    if top is not None:
+        chosen["top"] = limits.edge_limit(top)
     chosen |= shared.named_values(option)
     if taken := {"x", "regulators", "prior", "design"}.intersection(chosen):
         raise InputError(f"--option cannot set {some(sorted(taken))}; those come from files.")
@@ -125,7 +132,11 @@ def infer(
         )
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
-    with gb.execution(threads, progress, scheduler, checkpoint):
+    limits.check_fits(file_format, x.var_names if is_h5ad(file) else x.columns, names, chosen)
+    # A .gmt file has only each regulator's best targets, which the cut could take from it.
+    if by_default := "top" not in chosen and file_format != "gmt":
+        chosen["top"] = limits.top_before_cut(chosen)
+    with gb.execution(threads, progress and log.isEnabledFor(logging.INFO), scheduler, checkpoint):
         if group_by is None:
             networks = {output: gb.infer(x, regulators=names, design=table, **chosen)}
             pages = {output: report} if report else {}
@@ -140,6 +151,8 @@ def infer(
             networks = {paths[group]: network for group, network in by_group.items()}
         for path, network in networks.items():
             network.details["read"] = x.attrs["read"]
+            if by_default:
+                limits.cut(network)
             _write(network, path, format)
             if path in pages:
                 gb.report(network, pages[path])

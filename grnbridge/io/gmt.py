@@ -1,6 +1,7 @@
 """Regulons as gene sets, with the sign in the set's name as SCENIC writes it: STAT1(+) and STAT1(-)."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -16,13 +17,16 @@ def regulator_and_sign(set_name: str) -> tuple[str, int]:
     return (found[1], int(f"{found[2]}1")) if found else (set_name, 0)
 
 
+def check_gmt_names(names: Iterable[str]) -> None:
+    if broken := sorted(name for name in names if "\t" in name or name.splitlines() != [name]):
+        raise InputError(f"A .gmt file cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
+
+
 def write_gmt(regulons: pd.DataFrame, path: FilePath) -> None:
     """Write source, target and weight as a set of activated and a set of repressed targets for each regulator."""
     if regulons.empty:
         raise InputError("There are no regulons to write.")
-    names = {*regulons["source"], *regulons["target"]}
-    if broken := sorted(name for name in names if "\t" in name or name.splitlines() != [name]):
-        raise InputError(f"A .gmt file cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
+    check_gmt_names({*regulons["source"], *regulons["target"]})
     lines = []
     for (source, repressed), targets in regulons.groupby(["source", regulons["weight"] < 0], sort=False)["target"]:
         mark, verb = ("-", "repressed") if repressed else ("+", "activated")

@@ -7,6 +7,7 @@ the table stays one that any program reads.
 import json
 import warnings
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 from xml.sax.saxutils import escape, quoteattr
@@ -26,6 +27,7 @@ from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 from grnbridge.runtime.atomic import FilePath, existing, replacing
 
 Record = dict[str, Any]
+RECORD_BESIDE = ("tsv", "csv", "rds", "xlsx")
 
 
 def choose_format(path: FilePath, format: str | None = None) -> str:
@@ -98,10 +100,14 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         stream.write("</graph>\n</graphml>\n")
 
 
+def check_sif_names(names: Iterable[str]) -> None:
+    if broken := sorted(name for name in names if not set(name).isdisjoint("\t\r\n")):
+        raise InputError(f"SIF cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
+
+
 def _write_sif(edges: pd.DataFrame, path: Path) -> None:
     sources, targets = edges["source"].tolist(), edges["target"].tolist()
-    if broken := sorted(name for name in {*sources, *targets} if not set(name).isdisjoint("\t\r\n")):
-        raise InputError(f"SIF cannot hold names with tabs or line breaks: {some(map(repr, broken))}.")
+    check_sif_names({*sources, *targets})
     words = np.array(["represses", "regulates", "activates", "associates"], object)
     kinds = words[np.where(edges["directed"], np.sign(edges["sign"].to_numpy(int)) + 1, 3)]
     path.write_text("\n".join([*map("\t".join, zip(sources, kinds, targets, strict=True)), ""]), encoding="utf-8")
@@ -124,7 +130,7 @@ def write_network(edges: pd.DataFrame, record: Record, path: FilePath, format: s
         else:
             commas = format == "csv" or (format == "scenic" and format_suffix(path) == "csv")
             write_delimited(edges, draft, "," if commas else "\t")
-        if format in ("tsv", "csv", "rds", "xlsx"):
+        if format in RECORD_BESIDE:
             with replacing(record_file(path)) as beside:
                 beside.write_text(json.dumps(record | {"crc32": _checksum(draft)}), encoding="utf-8")
 

@@ -18,6 +18,7 @@ from grnbridge.errors import InputError
 from grnbridge.runtime.tasks import run, spans
 
 COMPRESSION = {".gz": "gzip", ".bz2": "bz2"}
+WORKSHEET_ROWS = 2**20 - 1
 # Both formats allow packed parts to follow one another, so threads can pack a block each.
 _PACKERS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
@@ -77,12 +78,17 @@ class _Unrounded(float):
 
 def write_excel(frame: pd.DataFrame, path: Path) -> None:
     """Names go into text cells, so Excel makes neither formulas nor dates of them."""
-    if len(frame) >= 2**20:
-        raise InputError(f"A worksheet holds {2**20 - 1:,} edges, not {len(frame):,}. Keep fewer with top (--top).")
-    with path.open("wb") as stream, pd.ExcelWriter(stream, engine="xlsxwriter") as writer:
+    if len(frame) > WORKSHEET_ROWS:
+        raise InputError(
+            f"A worksheet holds {WORKSHEET_ROWS:,} edges, not {len(frame):,}. Keep fewer with top (--top)."
+        )
+    # In memory, since XlsxWriter leaves temporary files and an open archive behind when the disk is full.
+    book = io.BytesIO()
+    with pd.ExcelWriter(book, engine="xlsxwriter", engine_kwargs={"options": {"in_memory": True}}) as writer:
         sheet = writer.book.add_worksheet("edges")
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))
         sheet.add_write_handler(
             float, lambda _, row, k, value, *rest: sheet.write_number(row, k, _Unrounded(value), *rest)
         )
         frame.to_excel(writer, sheet_name="edges", index=False, freeze_panes=(1, 0))
+    path.write_bytes(book.getbuffer())

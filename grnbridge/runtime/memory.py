@@ -1,5 +1,7 @@
 """Refuse work that cannot fit, before it starts."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from grnbridge.errors import NotEnoughMemory
@@ -8,20 +10,33 @@ from grnbridge.runtime import gpu
 _ALWAYS_FITS = 2**26
 # Sparse data with no more cells than this is simply made dense.
 DENSE_CELLS = 2**24
+_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+
+
+def _group_limits() -> Iterator[int]:
+    """The limits of this process's control group and of those above it, in cgroup v1 and v2."""
+    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        own_group = Path(path.lstrip("/"))
+        for group in (own_group, *own_group.parents):
+            # A container sees only some of the groups, and "max" means no limit.
+            with suppress(OSError, ValueError):
+                file = _GROUPS / controllers / group / ("memory.limit_in_bytes" if controllers else "memory.max")
+                yield int(file.read_text())
 
 
 def available_memory() -> int:
-    """Free bytes, within the limit of the container or cluster job if there is one."""
+    """Free bytes, within the limits of a container, a cluster job and `ulimit -v`."""
     import psutil
 
-    free = psutil.virtual_memory().available
-    membership = Path("/proc/self/cgroup")
-    if membership.exists():
-        own_group = Path("/sys/fs/cgroup" + membership.read_text().split(":")[-1].strip())
-        for limit in (group / "memory.max" for group in (own_group, *own_group.parents)):
-            if limit.exists() and limit.read_text().strip().isdigit():
-                free = min(free, int(limit.read_text()) - psutil.Process().memory_info().rss)
-    return int(free)
+    process = psutil.Process()
+    used = process.memory_info()
+    free = [psutil.virtual_memory().available, *(limit - used.rss for limit in _group_limits())]
+    if hasattr(process, "rlimit") and (addresses := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+        free.append(addresses - used.vms)
+    return max(int(min(free)), 0)
 
 
 def require_memory(n_bytes: float, work: str, way_out: str, device: str = "cpu") -> None:
