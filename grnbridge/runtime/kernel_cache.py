@@ -5,12 +5,14 @@ Numba's own looks only at the kernel's file, and so outlives a change to a helpe
 
 import hashlib
 import linecache
+import pickle
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property
 from numbers import Number
-from pickle import UnpicklingError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, get_args
 
@@ -22,7 +24,6 @@ from numba.core.extending import _Intrinsic
 from numba.core.sigutils import normalize_signature
 
 _CONSTANTS = (Number, str, bytes, Enum, np.generic, np.dtype, types.Type)
-_UNREADABLE = (AttributeError, ImportError, EOFError, UnpicklingError)
 
 
 def _package(module: str | None) -> str:
@@ -118,19 +119,27 @@ def _fields(arguments: Iterable[Any]) -> tuple[Any, ...]:
 
 
 class _Files(IndexDataCacheFile):
-    """An entry that cannot be unpickled, as when it names a type that is gone, is a miss."""
+    """An entry that is damaged, or names a type that is gone, is a miss."""
 
     def _load_index(self) -> dict[Any, str]:
         try:
             return super()._load_index()
-        except _UNREADABLE:
+        except Exception:  # Unpickling damaged bytes can raise anything.
             return {}
 
-    def _load_data(self, name: str) -> Any:
-        try:
-            return super()._load_data(name)
-        except _UNREADABLE:
-            return None
+    def save(self, key: Any, data: Any) -> None:
+        packed = self._dump((key, data))
+        super().save(key, (zlib.crc32(packed), packed))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):
+            checksum, packed = super().load(key)
+            # Damaged machine code would crash the process, or give wrong numbers.
+            if checksum == zlib.crc32(packed):
+                saved_key, data = pickle.loads(packed)
+                # After a failed write, the index can point to the code for other argument types.
+                return data if saved_key == key else None
+        return None
 
 
 class KernelCache(FunctionCache):
@@ -145,6 +154,11 @@ class KernelCache(FunctionCache):
         stamp = fingerprint(self._kernel)
         # In the files' names, so that processes of two versions never write to the same file.
         return _Files(self._cache_path, f"{self._impl.filename_base}.{stamp}", stamp)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        # On a full or read-only disk, the next process compiles again.
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         return *super()._index_key(signature, codegen), _fields(normalize_signature(signature)[0])

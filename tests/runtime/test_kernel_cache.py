@@ -134,3 +134,24 @@ def test_changed_constants_and_named_tuples_recompile_only_their_users(compiled,
     results, loaded = run(tmp_path)
     assert results == before | {"constant": 330, "field": 2, "unannotated": 2}
     assert loaded == {"helper", "built_in", "unrelated"}
+
+
+def test_a_damaged_or_unwritable_cache_means_recompiling(compiled, tmp_path):
+    folder, before = compiled
+    shutil.copytree(folder / "tiny", tmp_path / "tiny")
+
+    def file(kernel, suffix):
+        return next(tmp_path.rglob(f"kernels.{kernel}-*.{suffix}"))
+
+    code = bytearray(file("helper", "nbc").read_bytes())
+    code[200:400] = bytes(200)
+    file("helper", "nbc").write_bytes(code)
+    file("built_in", "nbi").write_bytes(b"\x80\x63 no pickle")
+    file("constant", "nbc").write_bytes(b"")
+    shutil.copy(file("unrelated", "nbc"), file("field", "nbc"))
+    # Unlike a file's permissions, a folder in its place stops root too.
+    blocked = file("first", "nbi")
+    blocked.unlink()
+    blocked.mkdir()
+    assert run(tmp_path) == (before, {"unannotated", "unrelated"})
+    assert run(tmp_path) == (before, before.keys() - {"first"})
