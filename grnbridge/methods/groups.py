@@ -105,7 +105,9 @@ def prepared_again(network: Network, origin: Origin) -> Dataset:
     """The values that a network was inferred from, by the options on its record."""
     options, kind = network.options, None
     checks = {name: options[name] for name in ("missing", "duplicates") if name in options}
-    layer = options.get("layer") if hasattr(origin.x, "obs") else None
+    # A table has no layers, and a reader has chosen one already.
+    has_layers = hasattr(origin.x, "obs") and not getattr(origin.x, "attrs", {}).get("layer")
+    layer = options.get("layer") if has_layers else None
     asked = DesignOptions(origin.design, *(options.get(role) for role in ("time", "series", "perturbed", "covariates")))
     # `infer` has given these warnings.
     with warnings.catch_warnings(action="ignore", category=DataWarning):

@@ -1,5 +1,6 @@
 import pickle
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,3 +92,12 @@ def test_the_commands_give_pythons_results(tmp_path, monkeypatch):
     assert len(pd.read_csv("activity_ranking.tsv", sep="\t")) == 8
     assert set(gb.read_network("sets.gmt").edges["source"]) == set(REGULATORS)
     assert run("activity x.csv network_a.tsv -o x.csv") == 1
+
+
+def test_the_layer_on_record_is_compared(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    anndata.AnnData(experiment(False), GROUPS, layers={"rewired": experiment(True)}).write_h5ad("x.h5ad")
+    assert not run("infer x.h5ad --layer rewired --group-by side")
+    assert not run("compare network_a.tsv network_b.tsv --expression x.h5ad")
+    in_memory = gb.compare(*gb.infer_groups(anndata.read_h5ad("x.h5ad"), "side", layer="rewired").values())
+    assert len(pd.read_csv("comparison.tsv", sep="\t")) == len(in_memory.edges) > 20
