@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm \
 	r-bioc-graph r-cran-jsonlite r-cran-igraph r-cran-matrix r-bioc-summarizedexperiment r-cran-seuratobject chromium
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# The newest rpy2 needs R 4.5. Left unexpanded until `system` has installed R.
+RPY2 = $(shell Rscript -e 'if (getRversion() < "4.5") cat(shQuote("rpy2<3.6"))' 2>/dev/null | grep rpy2)
 
 .PHONY: demo test lint system
 
@@ -11,7 +13,7 @@ demo: $(VENV)/.base
 	$(BIN)/grnbridge demo
 
 test: system $(VENV)/.dev
-	@if command -v R >/dev/null; then $(BIN)/pip show -q rpy2 2>/dev/null || $(BIN)/pip install -q -e '.[r]'; fi
+	@if command -v R >/dev/null; then $(BIN)/pip show -q rpy2 2>/dev/null || $(BIN)/pip install -q -e '.[r]' $(RPY2); fi
 	$(BIN)/pytest
 
 lint: $(VENV)/.dev

@@ -12,15 +12,10 @@ from typing import NamedTuple
 
 from grnbridge import __version__
 from grnbridge.r.check import RECORDED_PACKAGES
-from grnbridge.r.session import REFERENCE
+from grnbridge.r.session import REFERENCE, find_rscript, wrong_home
 from grnbridge.runtime.tasks import blas_libraries, thread_count
 
 DEBIAN_PACKAGES = ("corpcor", "energy", "minerva", "mvtnorm")
-_PROBE = """
-cat("R", as.character(getRversion()), "\\n"); cat("BLAS", extSoftVersion()[["BLAS"]], "\\n")
-cat("home", R.home(), "\\n")
-for (p in commandArgs(TRUE)) if (requireNamespace(p, quietly = TRUE)) cat(p, packageDescription(p)$Version, "\\n")
-"""
 
 
 class Finding(NamedTuple):
@@ -38,14 +33,18 @@ def _pip(*arguments: str) -> str:
     return shlex.join([sys.executable, "-m", "pip", "install", *arguments])
 
 
-def _rpy2(r_home: str | None) -> Finding:
-    fix = _pip("--force-reinstall", "--no-cache-dir", "rpy2==3.5.17")
+def _rpy2(r_version: str | None, r_home: str | None) -> Finding:
+    old_r = r_version and tuple(map(int, r_version.split("."))) < (4, 5)
+    requirement = "rpy2>=3.5.17,<3.6" if old_r else "rpy2"
+    fix = _pip("--force-reinstall", "--no-cache-dir", requirement)
     if not (version := _installed("rpy2")):
-        return Finding("rpy2", "missing", _pip("rpy2==3.5.17"))
+        return Finding("rpy2", "missing", _pip(requirement))
+    if not r_home or wrong_home():
+        return Finding("rpy2", version)
     probe = subprocess.run(
         [sys.executable, "-c", "import pandas, rpy2.rinterface as r; r.initr()"], capture_output=True, text=True
     )
-    if probe.returncode == 0 or not r_home:
+    if probe.returncode == 0:
         return Finding("rpy2", version)
     if "cannot load library" in probe.stderr:
         # An R from conda needs newer system libraries than those that Python has loaded by then.
@@ -75,10 +74,10 @@ def diagnose() -> Iterator[Finding]:
     for name, use in (("anndata", ".h5ad"), ("distributed", "clusters")):
         version = _installed(name)
         yield Finding(name, version or f"missing; needed only for {use}", "" if version else _pip(name), optional=True)
-    rscript, packages = shutil.which("Rscript"), (*DEBIAN_PACKAGES, *RECORDED_PACKAGES)
-    printed = (
-        subprocess.run([rscript, "-e", _PROBE, *packages], capture_output=True, text=True).stdout if rscript else ""
-    )
+    rscript, packages = find_rscript(), (*DEBIAN_PACKAGES, *RECORDED_PACKAGES)
+    # A file, since on Windows `Rscript -e` loses all but the first line of its code.
+    probe = str(REFERENCE / "probe.R")
+    printed = subprocess.run([rscript, probe, *packages], capture_output=True, text=True).stdout if rscript else ""
     found = {name: value.strip() for name, _, value in (line.partition(" ") for line in printed.splitlines())}
     has_apt = bool(shutil.which("apt-get"))
     if "R" in found:
@@ -90,14 +89,18 @@ def diagnose() -> Iterator[Finding]:
             "missing",
             "sudo apt-get install r-base-core r-base-dev" if has_apt else "conda install -c conda-forge r-base",
         )
-    yield _rpy2(found.get("home"))
+    if problem := wrong_home():
+        yield Finding(
+            "R_HOME", problem, "unset R_HOME" + (f", or set it to {found['home']}" if "home" in found else "")
+        )
+    yield _rpy2(found.get("R"), found.get("home"))
     for name in packages:
         recorded = name in RECORDED_PACKAGES
-        debian = has_apt and not recorded and rscript in (None, "/usr/bin/Rscript", "/bin/Rscript")
+        debian = has_apt and not recorded and found.get("home") in (None, "/usr/lib/R")
         fix = (
             f"sudo apt-get install r-cran-{name}"
             if debian
-            else shlex.join(["Rscript", str(REFERENCE / "install.R"), name])
+            else shlex.join([rscript or "Rscript", str(REFERENCE / "install.R"), name])
         )
         state = "missing; its checks use recorded outputs" if recorded else "missing"
         yield Finding(name, found[name]) if name in found else Finding(name, state, fix, recorded)

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -24,7 +23,7 @@ from grnbridge.r.check import TOLERANCE, as_result
 from grnbridge.r.convert import call, from_r, to_r
 from grnbridge.r.differences import describe, difference, known_causes
 from grnbridge.r.nearest import nearest_methods
-from grnbridge.r.session import REFERENCE, RError, RUnavailable, interface, invoke
+from grnbridge.r.session import REFERENCE, RError, RUnavailable, find_rscript, interface, invoke
 from grnbridge.r.suggestions import PAIRWISE, Line, Loop, restore
 from grnbridge.r.translation import (
     FUNCTIONS,
@@ -220,7 +219,7 @@ def shadow_run(script: FilePath, arguments: Sequence[str] = (), max_replays: int
     """Run the script with Rscript, with all its effects, and replay its calls."""
     check_count("max_replays", max_replays, 1)
     path = existing(script)
-    if not (rscript := shutil.which("Rscript")):
+    if not (rscript := find_rscript()):
         raise RUnavailable("Rscript was not found. Run `grnbridge doctor` for the fix.")
     environment = dict(os.environ)
     interface()

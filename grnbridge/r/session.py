@@ -4,6 +4,7 @@ Only rpy2's low-level interface is used. It has no conversion rules, so there ar
 """
 
 import os
+import shutil
 import signal
 import threading
 import warnings
@@ -31,8 +32,24 @@ class RUnavailable(MissingDependency):
     """R or rpy2 is missing, or the two do not fit."""
 
 
+def wrong_home() -> str | None:
+    """What is wrong with R_HOME, if anything. The R command ignores a wrong one, but an embedded R cannot start."""
+    home = os.environ.get("R_HOME")
+    if home and not os.path.isdir(Path(home, "library", "base")):  # noqa: PTH112 (Path's raises if access is denied)
+        return f"R_HOME is {home!r}, which is not the home folder of an R"
+    return None
+
+
+def find_rscript() -> str | None:
+    """The Rscript of the R that rpy2 embeds: that of R_HOME, or else the one on the PATH."""
+    home = os.environ.get("R_HOME")
+    return shutil.which("Rscript", path=Path(home, "bin") if home and not wrong_home() else None)
+
+
 @cache
 def _start() -> tuple[Any, Any]:
+    if problem := wrong_home():
+        raise RUnavailable(f"R is not available ({problem}). Run `grnbridge doctor` for the fix.")
     interrupt, environment = signal.getsignal(signal.SIGINT), dict(os.environ)
     try:
         with warnings.catch_warnings():
