@@ -3,7 +3,6 @@
 A portable task can be pickled, and returns an array or a dict of arrays.
 """
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from grnbridge.runtime.atomic import replacing
-from grnbridge.runtime.tasks import Execution, Task, current, inside, one_blas_thread, run
+from grnbridge.runtime.blas import one_blas_thread
+from grnbridge.runtime.cluster import Cluster, dask_backend
+from grnbridge.runtime.tasks import Execution, Task, current, inside, run
 from grnbridge.version import __version__
 
 
@@ -43,17 +44,12 @@ def _save(file: Path | None, result: Any) -> Any:
 
 
 def _on_worker(task: Task | None) -> Any:
-    with one_blas_thread:
+    with one_blas_thread():
         return task and inside(Execution(inside_task=True), task)
 
 
 def _uses_dask() -> bool:
-    return (
-        not current().inside_task
-        and "distributed" in sys.modules
-        and "joblib" in sys.modules
-        and "Dask" in type(sys.modules["joblib"].parallel.get_active_backend()[0]).__name__
-    )
+    return not current().inside_task and dask_backend() is not None
 
 
 def results_travel() -> bool:
@@ -62,19 +58,16 @@ def results_travel() -> bool:
 
 
 def _on_cluster(makers: Iterable[Callable[[], Task]], folder: Path | None) -> Iterator[Any]:
-    from joblib import Parallel, delayed
-
     files: list[Path | None] = []
 
     def calls() -> Iterator[Any]:
         for make in makers:
             task = make()
             files.append(_file_for(task, folder))
-            # Bound into the function, the data travel with the task. As an argument joblib would place them
-            # on one worker, and they would be lost with it.
-            yield delayed(partial(_on_worker, task if _load(files[-1]) is None else None))()
+            # Bound into the function, the data travel with the task, and are not lost with a worker.
+            yield partial(_on_worker, task if _load(files[-1]) is None else None)
 
-    for k, result in enumerate(Parallel(n_jobs=-1, batch_size=1, return_as="generator")(calls())):
+    for k, result in enumerate(Cluster(dask_backend()).results(calls())):
         yield _load(files[k]) if result is None else _save(files[k], result)
 
 

@@ -4,11 +4,10 @@ Work is always cut into the same tasks, each on one BLAS thread, so the thread c
 """
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ContextDecorator, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -17,7 +16,12 @@ from typing import Any
 
 import numpy as np
 
-from grnbridge.errors import ClusterError, MissingDependency, check_count
+from grnbridge.errors import check_count
+from grnbridge.runtime.blas import blas_libraries as blas_libraries
+from grnbridge.runtime.blas import limit_pool_thread, one_blas_thread
+from grnbridge.runtime.cluster import connected
+from grnbridge.runtime.cores import usable_cores
+from grnbridge.runtime.progress import showing_progress
 
 Task = Callable[[], Any]
 
@@ -41,8 +45,7 @@ def current() -> Execution:
 
 
 def thread_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return current().threads or cores or 1
+    return current().threads or usable_cores()
 
 
 @contextmanager
@@ -52,56 +55,6 @@ def _using(settings: Execution) -> Iterator[None]:
         yield
     finally:
         _execution.reset(token)
-
-
-@cache
-def blas_libraries() -> list[Any]:
-    import scipy.linalg  # noqa: F401  SciPy brings its own BLAS, which must be loaded to be found.
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-class _OneBlasThread(ContextDecorator):
-    """The BLAS limit is process-wide, so overlapping calls share it and the last one restores it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._before = [(library, library.num_threads) for library in blas_libraries()]
-                for library, _ in self._before:
-                    library.set_num_threads(1)
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                for library, count in self._before:
-                    library.set_num_threads(count)
-
-
-one_blas_thread = _OneBlasThread()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise MissingDependency('A scheduler needs Dask: pip install "dask[distributed]"') from None
-    from joblib import parallel_config
-
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise ClusterError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client, parallel_config(backend="dask"):
-        yield
 
 
 @contextmanager
@@ -116,9 +69,9 @@ def execution(
     Parameters
     ----------
     threads : int, optional
-        All cores by default.
+        By default all cores, within any CPU quota, `SLURM_CPUS_PER_TASK` and `OMP_NUM_THREADS`.
     progress : bool
-        Show progress bars.
+        Show progress bars or, without a terminal, plain lines.
     scheduler : str, optional
         The address of a Dask scheduler, for tiles, bootstraps and permutations.
     checkpoint : path, optional
@@ -142,16 +95,13 @@ def execution(
             check_count("threads", threads, 1)
             settings = replace(settings, threads=threads)
         if progress and settings.progress is None:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            settings = replace(settings, progress=stack.enter_context(Progress(console=Console(stderr=True))))
+            settings = replace(settings, progress=stack.enter_context(showing_progress()))
         if checkpoint is not None:
             settings = replace(settings, checkpoint=Path(checkpoint).expanduser())
             Path(checkpoint).expanduser().mkdir(parents=True, exist_ok=True)
         if scheduler is not None:
-            stack.enter_context(_cluster(scheduler))
-        stack.enter_context(one_blas_thread)
+            stack.enter_context(connected(scheduler))
+        stack.enter_context(one_blas_thread())
         stack.enter_context(_using(settings))
         yield
 
@@ -177,7 +127,7 @@ def _in_turn(tasks: Iterable[Task]) -> Iterator[Any]:
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
     """Kept between calls, since starting threads takes as long as a small call's work."""
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, initializer=limit_pool_thread)
 
 
 if hasattr(os, "register_at_fork"):
@@ -194,7 +144,7 @@ def _on_threads(tasks: Iterable[Task], backlog: int) -> Iterator[Any]:
         pending.popleft()
         return result
 
-    with one_blas_thread:
+    with one_blas_thread():
         try:
             for task in tasks:
                 pending.append(pool.submit(inside, inner, task))
@@ -223,7 +173,7 @@ def run(
     """Yield the result of each of `count` tasks, in order.
 
     `quick` and `serial` work stays on the calling thread. Other work leaves that thread free to receive Ctrl-C,
-    even when there is only one task. Work with a `label` gets a progress bar, unless it is quick.
+    even when there is only one task. Work with a `label` shows progress, unless it is quick.
     At most `backlog` tasks per thread are taken ahead.
     """
     settings = current()
