@@ -12,7 +12,7 @@ import pandas as pd
 
 from grnbridge.core import curation
 from grnbridge.core.names import plain
-from grnbridge.errors import InputError, some
+from grnbridge.errors import InputError, cut, some
 
 SOURCE = re.compile(
     r"(source|regulator|regulatory|tf|transcriptionfactor)s?(gene)?(name|id|symbol)?s?"
@@ -131,7 +131,7 @@ def ends_of(columns: Columns, by_position: EndColumns) -> EndColumns:
     for end, pattern, position in zip(EndColumns._fields, (SOURCE, TARGET), by_position, strict=True):
         if (named := _named(columns.names, pattern)) and position not in named:
             raise columns.error(
-                f"{columns.names[named[0]]!r} names the {end}s, but no name marks the other end. "
+                f"{cut(columns.names[named[0]])!r} names the {end}s, but no name marks the other end. "
                 f"Call two of the columns source and target: {some(columns.names, 10)}."
             )
     return by_position

@@ -25,7 +25,7 @@ from grnbridge.core.edge_columns import (
 )
 from grnbridge.core.edge_columns import WRITTEN_COLUMNS as WRITTEN_COLUMNS
 from grnbridge.core.names import as_names, log, plain
-from grnbridge.errors import InputError, check_choice, some
+from grnbridge.errors import InputError, check_choice, cut, some
 
 SCENIC_COLUMNS = ["TF", "target", "importance"]
 
@@ -125,7 +125,7 @@ def _curated_beliefs(columns: Columns, grades: list[int], references: list[int],
         distinct, codes = columns.words(k)
         if (scale := curation.grade_scale(distinct)) is None:
             raise columns.error(
-                f"the grades in {columns.names[k]!r} are not on a known scale: {some(filter(None, distinct), 10)}. "
+                f"the grades in {cut(columns.names[k])!r} are not on a known scale: {some(filter(None, distinct), 10)}. "
                 f"Write them as A (best) to E, or set column (--column) to {NO_COLUMN!r} to do without them."
             )
         points += curation.grade_steps(distinct.tolist(), scale)[codes]
@@ -155,8 +155,8 @@ def _are_signed(columns: Columns, meanings: Meanings, values: np.ndarray) -> boo
     if not meanings.chosen:
         name = columns.names[meanings.value]
         raise columns.error(
-            f"no value in {name!r} is positive, so they may be repressions or logarithms. If the most negative is "
-            f"the strongest edge, name the column weight; if it is the weakest, set column (--column) to {name!r}."
+            f"no value in {cut(name)!r} is positive, so they may be repressions or logarithms. If the most negative is "
+            f"the strongest edge, name the column weight; if it is the weakest, set column (--column) to {cut(name)!r}."
         )
     return False
 
@@ -174,7 +174,7 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
         if meanings.value_means == "pvalue":
             if ((values < 0) | (values > 1)).any():
                 raise columns.error(
-                    f"{columns.names[meanings.value]!r} is named like p-values, but runs from {values.min():g} to "
+                    f"{cut(columns.names[meanings.value])!r} is named like p-values, but runs from {values.min():g} to "
                     f"{values.max():g}. If larger values are stronger, name it score."
                 )
             edges["score"], kind = np.abs(np.log10(np.maximum(values, np.finfo(float).smallest_subnormal))), "pvalue"
@@ -194,7 +194,9 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
         edges["sign"] = _signs(columns, signs, edges)
     used = meanings.annotations | ({} if meanings.value is None else {meanings.value: meanings.value_means})
     if any(columns.names[k] != meaning for k, meaning in used.items()) and columns.names[:5] != WRITTEN_COLUMNS:
-        log.info(f"{columns.origin}: " + ", ".join(f"{columns.names[k]!r} read as {used[k]}" for k in sorted(used)))
+        log.info(
+            f"{columns.origin}: " + ", ".join(f"{cut(columns.names[k])!r} read as {used[k]}" for k in sorted(used))
+        )
     return EdgeTable(edges, values, kind, curated=bool(grades or references))
 
 

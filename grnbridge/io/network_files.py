@@ -23,6 +23,7 @@ from grnbridge.io.gmt import write_gmt
 from grnbridge.io.graph_formats import RECORD_KEY, format_suffix
 from grnbridge.io.rds_writer import write_rds
 from grnbridge.io.table_files import open_parquet
+from grnbridge.io.unpacking import text_bytes
 from grnbridge.io.writers import COMPRESSION, write_delimited, write_excel
 from grnbridge.runtime.atomic import FilePath, existing, replacing
 
@@ -139,8 +140,7 @@ def read_own_text(path: FilePath, record: Record) -> pd.DataFrame:
     """A table that its record vouches for needs none of the checks that other files get."""
     import pyarrow.csv as csv
 
-    with pa.input_stream(existing(path), compression=COMPRESSION.get(Path(path).suffix.lower())) as stream:
-        text = stream.read_buffer()
+    text = text_bytes(path)
     names = pa.dictionary(pa.int32(), pa.string())
     kinds = {"source": names, "target": names} | dict.fromkeys(
         ("score", "frequency", "p_value", "q_value", "prior"), pa.float64()
