@@ -71,7 +71,7 @@ class Validation:
     def readable(self) -> pd.DataFrame:
         formats = {"difference": "{:.1e}", "tolerance": "{:g}", "seconds": "{:.2g}", "r_seconds": "{:.2g}"}
         shown = {name: self.table[name].map(form.format, na_action="ignore") for name, form in formats.items()}
-        return self.table.assign(**shown).fillna("")
+        return self.table.assign(**shown).astype("string").fillna("")
 
     def __repr__(self) -> str:
         return f"{self.readable()[COLUMNS[:8]].to_string(index=False)}\n{self.summary()}"
