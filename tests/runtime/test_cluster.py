@@ -5,7 +5,7 @@ import pytest
 
 # In a process of its own, to see all that Dask prints.
 LOSE_AND_RESUME = """
-import sys
+import logging, os, sys
 from distributed import LocalCluster
 import grnbridge as gb
 from grnbridge.measures import tiles
@@ -18,6 +18,9 @@ local = LocalCluster(
     n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", host="127.0.0.1",
     dashboard_address="127.0.0.1:0",
 )
+# On a real cluster these write to logs of their own.
+for server in ("scheduler", "worker", "core"):
+    logging.getLogger(f"distributed.{server}").disabled = True
 
 async def crash():
     local.scheduler.stop()
@@ -34,9 +37,10 @@ portable._save = lose_at_the_third
 try:
     gb.association(x, "dcor", scheduler=local.scheduler_address, checkpoint=kept)
 except gb.ClusterError as error:
-    print(error)
+    print(error, flush=True)
 assert gb.association(x, "dcor", checkpoint=kept).equals(gb.association(x, "dcor"))
 assert len(saved) > 20 and [saved.count(file) for file in saved[:3]] == [1, 1, 1]
+os._exit(0)  # Closing a crashed cluster is slow.
 """
 
 
