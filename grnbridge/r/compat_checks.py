@@ -3,6 +3,7 @@
 They run on data in ordinary units; the checks of the kernels below them cover R's faults with other units.
 """
 
+import warnings
 from collections.abc import Callable
 from typing import Any, get_args
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from grnbridge import compat
 from grnbridge.compat import corpcor, dist, energy, infotheo, minerva, minet, mvtnorm, pcalg
+from grnbridge.errors import DataWarning
 from grnbridge.r.check import Check, Remedy
 from grnbridge.r.graph_checks import COPIES
 from grnbridge.r.measure_checks import ONE_COUNT, ill_conditioned
@@ -27,7 +29,9 @@ def _check(
 ) -> Check:
     def native(x: np.ndarray) -> Any:
         compat.set_seed(1)
-        return as_numbers(line(_tame(x)))
+        # Such warnings would be about the check's own small input, not the user's data.
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            return as_numbers(line(_tame(x)))
 
     function = call.partition("(")[0]
     name = f"compat {function.partition('::')[2]}" + (f", {variant}" if variant else "")
