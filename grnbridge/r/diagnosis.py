@@ -13,7 +13,8 @@ from typing import NamedTuple
 from grnbridge import __version__
 from grnbridge.r.check import RECORDED_PACKAGES
 from grnbridge.r.session import REFERENCE, find_rscript, wrong_home
-from grnbridge.runtime.tasks import blas_libraries, thread_count
+from grnbridge.runtime.blas import blas_libraries
+from grnbridge.runtime.tasks import thread_count
 
 DEBIAN_PACKAGES = ("corpcor", "energy", "minerva", "mvtnorm")
 

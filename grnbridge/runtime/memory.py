@@ -2,29 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from grnbridge.errors import NotEnoughMemory
 from grnbridge.runtime import gpu
+from grnbridge.runtime.cores import own_groups
 
 _ALWAYS_FITS = 2**26
 # Sparse data with no more cells than this is simply made dense.
 DENSE_CELLS = 2**24
-_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def _group_limits() -> Iterator[int]:
-    """The limits of this process's control group and of those above it, in cgroup v1 and v2."""
-    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
-        _, controllers, path = line.split(":", 2)
-        if controllers and "memory" not in controllers.split(","):
-            continue
-        own_group = Path(path.lstrip("/"))
-        for group in (own_group, *own_group.parents):
+    for group in own_groups("memory"):
+        for file in ("memory.max", "memory.limit_in_bytes"):
             # A container sees only some of the groups, and "max" means no limit.
             with suppress(OSError, ValueError):
-                file = _GROUPS / controllers / group / ("memory.limit_in_bytes" if controllers else "memory.max")
-                yield int(file.read_text())
+                yield int((group / file).read_text())
 
 
 def available_memory() -> int:

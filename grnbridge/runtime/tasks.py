@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 
 from grnbridge.errors import check_count
-from grnbridge.runtime.blas import blas_libraries as blas_libraries
 from grnbridge.runtime.blas import limit_pool_thread, one_blas_thread
 from grnbridge.runtime.cluster import connected
 from grnbridge.runtime.cores import usable_cores

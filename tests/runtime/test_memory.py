@@ -25,8 +25,8 @@ def test_the_limit_of_a_control_group_counts(tmp_path, monkeypatch, membership, 
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}".strip() + "\n")
-    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "cgroup")
-    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    monkeypatch.setattr("grnbridge.runtime.cores._MEMBERSHIP", tmp_path / "cgroup")
+    monkeypatch.setattr("grnbridge.runtime.cores._GROUPS", tmp_path)
     assert memory.available_memory() == pytest.approx(ROOM, rel=0.2)
 
 
