@@ -159,10 +159,11 @@ def cell_peers(data: Path) -> None:
     boosting = grnboost2_seconds(
         causes.to_numpy(), logs.drop(columns=causes.columns).to_numpy()[:, ::20], logs.shape[1]
     )
-    diffusion = seconds(lambda: regdiffusion.RegDiffusionTrainer(logs.to_numpy(np.float32), device="cpu").train())
+    trainer = regdiffusion.RegDiffusionTrainer(logs.to_numpy(np.float32), device="cpu", n_steps=50)
+    diffusion = 20 * seconds(trainer.train)
     print(
         f"{logs.shape[1]:,} x {len(logs):,} cells: {ours:.2f} s; GRNBoost2 {boosting:.0f} s ({boosting / ours:.0f}x, "
-        f"from every 20th target); RegDiffusion {diffusion:.0f} s ({diffusion / ours:.0f}x)"
+        f"from every 20th target); RegDiffusion {diffusion:.0f} s ({diffusion / ours:.0f}x, from 50 of its 1,000 steps)"
     )
 
 
