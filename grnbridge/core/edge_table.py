@@ -125,7 +125,8 @@ def _curated_beliefs(columns: Columns, grades: list[int], references: list[int],
         distinct, codes = columns.words(k)
         if (scale := curation.grade_scale(distinct)) is None:
             raise columns.error(
-                f"the grades in {cut(columns.names[k])!r} are not on a known scale: {some(filter(None, distinct), 10)}. "
+                f"the grades in {cut(columns.names[k])!r} are not on a known scale: "
+                f"{some(filter(None, distinct), 10)}. "
                 f"Write them as A (best) to E, or set column (--column) to {NO_COLUMN!r} to do without them."
             )
         points += curation.grade_steps(distinct.tolist(), scale)[codes]
