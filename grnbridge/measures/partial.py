@@ -15,7 +15,6 @@ from grnbridge.measures.shrinkage import (
     is_invertible,
     precision,
     resolved_eigenpairs,
-    schafer_strimmer,
     square_sums,
     woodbury_root,
 )
@@ -34,11 +33,6 @@ Shrinkage = Annotated[
 def _square_sums(tiles: Tiles) -> np.ndarray:
     blocks = spans(0, tiles.n_genes, tiles.largest_tile)
     return np.sum([square_sums(tiles.genes(genes).values) for genes in blocks], axis=0)
-
-
-def intensity_of(tiles: Tiles, squared_correlations: float) -> float:
-    """The intensity for the genes of Pearson `tiles`, given their sum over pairs j != k."""
-    return schafer_strimmer(_square_sums(tiles), squared_correlations)
 
 
 def correlation_intensity(tiles: Tiles, gram: np.ndarray, shrinkage: Shrinkage) -> float:
