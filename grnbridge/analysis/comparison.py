@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, ndtr
+from scipy.special import expit, logit
 
 from grnbridge.choices import REGULON_SIZE
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.names import explain_mismatch, log
 from grnbridge.core.network import Network, Origin
 from grnbridge.errors import InputError, check_range
+from grnbridge.measures.significance import q_values, two_sided
 from grnbridge.methods.groups import prepared_again
 from grnbridge.runtime.rows import mid_ranks, standardise
 from grnbridge.runtime.tasks import spans
@@ -88,12 +89,6 @@ def _differences(x: np.ndarray, y: np.ndarray, n_first: int) -> np.ndarray:
     return np.column_stack([first, second, z])
 
 
-def _q_values(p: pd.Series, n_tests: int) -> pd.Series:
-    """Benjamini and Hochberg's, where the tests that are not listed count as p = 1."""
-    ordered = p.sort_values(ascending=False)
-    return (ordered * n_tests / np.arange(len(p), 0, -1)).cummin().clip(upper=1).reindex(p.index)
-
-
 def _changed_regulators(edges: pd.DataFrame, n_sources: int, n_genes: int, fdr: float) -> pd.DataFrame:
     p = edges["p_value"]
     simes = (p * n_genes / p.groupby(edges["source"]).rank(method="max")).groupby(edges["source"]).min()
@@ -102,7 +97,7 @@ def _changed_regulators(edges: pd.DataFrame, n_sources: int, n_genes: int, fdr: 
         kind: changed["source"][changed["change"] == kind].value_counts() for kind in ("gained", "lost", "reversed")
     }
     table = pd.DataFrame({kind: count.reindex(simes.index, fill_value=0) for kind, count in counts.items()})
-    table = table.assign(q_value=_q_values(simes, n_sources), fewest=-table.sum(axis=1))
+    table = table.assign(q_value=q_values(simes.to_numpy(), n_sources), fewest=-table.sum(axis=1))
     table = table[(table["q_value"] <= fdr) & (table["fewest"] < 0)].sort_values(["fewest", "q_value"])
     return table.drop(columns="fewest").rename_axis("regulator").reset_index()
 
@@ -180,10 +175,10 @@ def compare(
     weaker, stronger = np.sort(np.abs([before, after]), axis=0)
     change = np.where(np.abs(after) > np.abs(before), "gained", "lost")
     edges["change"] = np.where((before * after < 0) & (2 * weaker > stronger), "reversed", change)
-    edges = edges.assign(first_correlation=before, second_correlation=after, p_value=2 * ndtr(-z))
+    edges = edges.assign(first_correlation=before, second_correlation=after, p_value=two_sided(z))
     # The same samples chose these edges from all pairs, so all pairs count as tested.
     n_sources = int(shared.isin([gene for network in networks for gene in network.regulators or network.genes]).sum())
-    edges["q_value"] = _q_values(edges["p_value"], max(n_sources * (len(shared) - 1), len(edges)))
+    edges["q_value"] = q_values(edges["p_value"].to_numpy(), max(n_sources * (len(shared) - 1), len(edges)))
     regulators = _changed_regulators(edges, n_sources, len(shared) - 1, fdr)
     differing = edges[edges["q_value"] <= fdr].sort_values(["p_value", *_ENDS], ignore_index=True)
     return Comparison(differing, regulators, len(edges), untested)

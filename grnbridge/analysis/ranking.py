@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from grnbridge.errors import InputError, some
+from grnbridge.measures.significance import q_values
 from grnbridge.methods.groups import group_members
 
 
@@ -56,7 +57,7 @@ def rank_regulators(activities: pd.DataFrame, groups: pd.Series, reference: obje
             effect = (mean - other_mean) / np.sqrt((spread**2 + other_spread**2) / 2)
         p = np.nan_to_num(test.pvalue, nan=1)
         table = {"group": group, "regulator": activities.columns, "difference": mean - other_mean, "effect": effect}
-        table |= {"p_value": p, "q_value": stats.false_discovery_control(p)}
+        table |= {"p_value": p, "q_value": q_values(p)}
         tables.append(pd.DataFrame(table).sort_values("effect", ascending=False, kind="stable"))
     if not tables:
         raise InputError(f"Ranking needs two groups of at least two samples; the groups are {some(members)}.")

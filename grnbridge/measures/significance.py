@@ -42,9 +42,9 @@ def permutation_p(observed: float, replicates: np.ndarray, tolerance: float) -> 
     return (1 + int((replicates >= observed - tolerance).sum())) / (1 + len(replicates))
 
 
-def q_values(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's adjusted p-values."""
-    order = np.argsort(p_values)
+def q_values(p_values: np.ndarray, n_tests: int | None = None) -> np.ndarray:
+    """Benjamini and Hochberg's adjusted p-values. Of `n_tests`, those that are not given count as p = 1."""
+    order, count = np.argsort(p_values), n_tests or len(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum.accumulate((p_values[order] * len(order) / np.arange(1, len(order) + 1))[::-1])[::-1]
-    return adjusted
+    adjusted[order] = np.minimum.accumulate((p_values[order] * count / np.arange(1, len(order) + 1))[::-1])[::-1]
+    return np.minimum(adjusted, 1, out=adjusted)
