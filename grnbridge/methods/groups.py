@@ -13,10 +13,11 @@ from grnbridge.core.network import Network, Origin
 from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.io.design import rows_for
 from grnbridge.io.design_columns import DesignOptions, column_named, labels_of, sample_table
-from grnbridge.io.objects import check_expression, with_design
+from grnbridge.io.objects import Labelled, check_expression, with_design
 from grnbridge.methods.inference import infer, whole_group
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName
 from grnbridge.preparation.prepare import kind_of, prepare
+from grnbridge.preparation.values import Kind
 
 
 def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -> dict[Hashable, np.ndarray]:
@@ -32,6 +33,15 @@ def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -
         raise InputError("No sample has a group.")
     order, keys = name_order(labels) if column.dtype == object else range(len(labels)), labels.tolist()
     return {keys[k]: np.flatnonzero(codes == k) for k in order}
+
+
+def _checks(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in ("missing", "duplicates") if name in options}
+
+
+def _shared_kind(whole: Labelled, options: dict[str, Any]) -> Kind | None:
+    """Recognised on all samples, so that every group is prepared alike."""
+    return None if options.get("transform") == "none" else kind_of(whole, **_checks(options))
 
 
 def infer_groups(
@@ -73,8 +83,7 @@ def infer_groups(
     members = group_members(x, whole.design.names, by, asked.design)
     if len(others := whole.design.names.delete(np.concatenate(list(members.values())))):
         warnings.warn(f"Left out samples that have no group: {some(others)}.", DataWarning, 2)
-    checks = {name: options[name] for name in ("missing", "duplicates") if name in options}
-    kind = None if options.get("transform") == "none" else kind_of(whole, **checks)
+    kind = _shared_kind(whole, options)
     networks, skipped = dict[Hashable, Network](), dict[Hashable, str]()
     for group, samples in members.items():
         if len(samples) < MIN_SAMPLES:
@@ -104,7 +113,6 @@ def infer_groups(
 def prepared_again(network: Network, origin: Origin) -> Dataset:
     """The values that a network was inferred from, by the options on its record."""
     options, kind = network.options, None
-    checks = {name: options[name] for name in ("missing", "duplicates") if name in options}
     # A table has no layers, and a reader has chosen one already.
     has_layers = hasattr(origin.x, "obs") and not getattr(origin.x, "attrs", {}).get("layer")
     layer = options.get("layer") if has_layers else None
@@ -117,9 +125,9 @@ def prepared_again(network: Network, origin: Origin) -> Dataset:
             samples = {str(group): rows for group, rows in members.items()}.get(network.details["group"])
             if samples is None:
                 raise InputError(f"These data have no group {network.details['group']!r}, only {some(members)}.")
-            kind = None if options.get("transform") == "none" else kind_of(labelled, **checks)
+            kind = _shared_kind(labelled, options)
             labelled = labelled.take(samples)
-        data, _ = prepare(check_expression(labelled, **checks)[0], options.get("transform", "auto"), kind)
+        data, _ = prepare(check_expression(labelled, **_checks(options))[0], options.get("transform", "auto"), kind)
     if data.n_samples != (expected := network.details.get("n_samples", data.n_samples)):
         raise InputError(f"The network is of {expected:,} samples, but its data now have {data.n_samples:,}.")
     return data
