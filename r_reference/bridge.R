@@ -69,7 +69,7 @@ arrows_of <- function(g) {
   list(nodes = as.list(nodes), edges = data.frame(source = from, target = as.character(to), weight = as.numeric(weight)))
 }
 
-# Any result of the reference packages as a flat list of numbers, as grnbridge.r.results does for Python's.
+# Any result of the reference packages as a flat list of numbers, as grnbridge.r.checks.results does for Python's.
 as_numbers <- function(value) {
   if (inherits(value, "pcAlgo")) {
     sets <- lapply(seq_along(value@sepset), function(x) lapply(which(!vapply(value@sepset[[x]], is.null, TRUE)), function(y) {

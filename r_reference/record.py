@@ -5,10 +5,11 @@ Run `python r_reference/record.py` with all six installed, after changing a chec
 
 import sys
 
-from grnbridge.r import package_version, recording
-from grnbridge.r.check import RECORDED_PACKAGES
-from grnbridge.r.grid import make_cases
-from grnbridge.r.validation import CHECKS, ask_r
+from grnbridge.r import package_version
+from grnbridge.r.checks import recording
+from grnbridge.r.checks.check import RECORDED_PACKAGES
+from grnbridge.r.checks.grid import make_cases
+from grnbridge.r.checks.validation import CHECKS, ask_r
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ import pytest
 import grnbridge as gb
 from grnbridge.measures.table import MEASURES
 from grnbridge.methods.table import METHODS
-from grnbridge.r import recording
-from grnbridge.r.validation import CHECKS, run_check
+from grnbridge.r.checks import recording
+from grnbridge.r.checks.validation import CHECKS, run_check
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.name)

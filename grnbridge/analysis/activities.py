@@ -15,8 +15,8 @@ from grnbridge.core.network import Network
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.core.regulons import signed
 from grnbridge.errors import InputError, check_count
-from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import check_expression, with_design
 from grnbridge.preparation.prepare import prepare
 from grnbridge.runtime.tasks import spans
 

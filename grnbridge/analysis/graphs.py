@@ -8,7 +8,7 @@ import pandas as pd
 from grnbridge.core.graphs import equivalence_class
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, some
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.reading import as_network
 
 
 def _as_dag(network: Network) -> Any:

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.analysis.cautions import about_apparent_regulators, about_names, about_prior, apparent_regulators
-from grnbridge.core.edge_table import as_edge_table
 from grnbridge.core.names import explain_mismatch, match_names
 from grnbridge.core.network import Network
 from grnbridge.core.prior import UNKNOWN
 from grnbridge.errors import DataWarning, InputError, check_count
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.edge_table import as_edge_table
+from grnbridge.io.networks.reading import as_network
 
 
 @dataclass(frozen=True, eq=False)

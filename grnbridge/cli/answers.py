@@ -36,7 +36,7 @@ def _check_outputs(tables: list[Path], others: list[Path | None], inputs: list[P
 
 
 def _write_table(table: "pd.DataFrame", path: Path, what: str) -> None:
-    from grnbridge.io.writers import write_delimited
+    from grnbridge.io.tables.writers import write_delimited
 
     with replacing(path) as draft:
         write_delimited(table, draft, _SEPARATORS[path.suffix.lower()])
@@ -86,7 +86,7 @@ def activity(
     """Estimate each regulator's activity in each sample or cell, and rank the regulators between groups."""
     given = dict(locals())
     from grnbridge.analysis.activities import regulons_from
-    from grnbridge.io.gmt import write_gmt
+    from grnbridge.io.networks.gmt import write_gmt
 
     if sum(path is not None for path in (network, prior, regulators)) > 1:
         raise InputError("Give one of a network file, --prior, and --regulators to infer a network with.")

@@ -19,8 +19,8 @@ import numpy as np
 import pandas as pd
 
 import grnbridge as gb
-from grnbridge.io.r_files import readRDS
-from grnbridge.io.rds_writer import write_rds
+from grnbridge.io.r.rds_writer import write_rds
+from grnbridge.io.r.saved_objects import readRDS
 
 Reply = dict[str, Any]
 _FLAG = re.compile(r" \(--[a-z-]+\)")

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 from grnbridge.errors import InputError
-from grnbridge.io.network_files import record_file
-from grnbridge.io.writers import COMPRESSION
+from grnbridge.io.networks.network_files import record_file
+from grnbridge.io.tables.writers import COMPRESSION
 from grnbridge.runtime.atomic import check_output
 
 _LONGEST_LABEL = 50

@@ -8,9 +8,9 @@ import pandas as pd
 import grnbridge as gb
 from grnbridge import choices
 from grnbridge.errors import InputError
-from grnbridge.io.gmt import check_gmt_names
-from grnbridge.io.network_files import check_sif_names
-from grnbridge.io.writers import WORKSHEET_ROWS
+from grnbridge.io.networks.gmt import check_gmt_names
+from grnbridge.io.networks.network_files import check_sif_names
+from grnbridge.io.tables.writers import WORKSHEET_ROWS
 from grnbridge.methods.table import DEFAULT_METHOD, find_method
 
 log = logging.getLogger("grnbridge")

@@ -100,8 +100,8 @@ def infer(
     given = dict(locals())
     from grnbridge.cli import limits
     from grnbridge.cli.groups import group_files
-    from grnbridge.io.expression import is_h5ad
-    from grnbridge.io.network_files import RECORD_BESIDE, choose_format, record_file
+    from grnbridge.io.expression.reading import is_h5ad
+    from grnbridge.io.networks.network_files import RECORD_BESIDE, choose_format, record_file
     from grnbridge.methods.groups import group_members
 
     file_format = choose_format(output, format)

@@ -65,7 +65,7 @@ def named_values(assignments: list[str] | None) -> dict[str, Any]:
 
 def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: Any) -> Any:
     """Read the expression file of a command that has the reading options."""
-    from grnbridge.io.expression import is_h5ad, known_names, read_annotated, read_expression
+    from grnbridge.io.expression.reading import is_h5ad, known_names, read_annotated, read_expression
 
     if is_h5ad(given["file"]) and not as_frame:
         choices = given["genes_in"], parsed(given["samples"]), given["layer"], given["gene_column"]

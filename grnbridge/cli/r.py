@@ -65,7 +65,7 @@ def migrate(
     The script is executed unchanged with Rscript, and does whatever it normally does, such as writing files.
     Use this only on a script that you would run yourself. Exits with 1 unless every replayed call agrees.
     """
-    from grnbridge.r.migration import shadow_run
+    from grnbridge.r.migration.replay import shadow_run
 
     if json:
         check_output(json, [script])

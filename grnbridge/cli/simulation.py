@@ -38,7 +38,7 @@ def simulate(
     force: Annotated[bool, Option("--force", help="Replace those files if they exist.")] = False,
 ) -> None:
     """Simulate expression data and its true network."""
-    from grnbridge.io.writers import write_delimited
+    from grnbridge.io.tables.writers import write_delimited
 
     expression, gold, samples = output / "expression.tsv", output / "gold.tsv", output / "samples.tsv"
     n_knockouts: Any = shared.parsed(knockouts)

@@ -7,7 +7,7 @@ from grnbridge.compat import corpcor, energy, genenet, infotheo, minerva, minet,
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.energy import dist
 from grnbridge.compat.stream import rnorm, runif, sample, set_seed
-from grnbridge.io.r_files import load, readRDS
+from grnbridge.io.r.saved_objects import load, readRDS
 
 __all__ = [
     "corpcor", "dist", "energy", "genenet", "infotheo", "load", "minerva", "minet", "mvtnorm", "pcalg", "ppcor",

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.choices import REGULON_SIZE, FileFormat
-from grnbridge.core.edge_table import SCENIC_COLUMNS, WRITTEN_COLUMNS, as_edge_table
 from grnbridge.core.names import as_names
 from grnbridge.core.regulons import regulons_of, with_reverses
 from grnbridge.errors import InputError
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FORMAT = 1
+WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
+SCENIC_COLUMNS = ["TF", "target", "importance"]
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
 
 
@@ -75,8 +76,11 @@ class Network:
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
-        usual = list(getattr(self.edges, "columns", ()))[:5] == WRITTEN_COLUMNS
-        self.edges = completed_edges(self.edges if usual else as_edge_table(self.edges, keep_scores=True).edges)
+        if list(getattr(self.edges, "columns", ()))[:5] != WRITTEN_COLUMNS:
+            from grnbridge.io.networks.edge_table import as_edge_table
+
+            self.edges = as_edge_table(self.edges, keep_scores=True).edges
+        self.edges = completed_edges(self.edges)
         if not self.genes:
             self.genes = genes_of(self.edges)
 
@@ -354,7 +358,7 @@ class Network:
         ('a', 'b', 'c')
         >>> folder.cleanup()
         """
-        from grnbridge.io import network_files
+        from grnbridge.io.networks import network_files
 
         chosen = network_files.choose_format(path, format)
         check_output(path, self.inputs)

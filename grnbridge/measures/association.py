@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.choices import Duplicates, Missing
-from grnbridge.io.objects import check_expression, unpack
+from grnbridge.io.expression.objects import check_expression, unpack
 from grnbridge.measures.table import MeasureName, find_measure, listing, measure_tiles, measures_help
 from grnbridge.measures.tiles import require_matrix, to_matrix
 from grnbridge.runtime import gpu

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grnbridge.errors import check_choice, check_count
-from grnbridge.io.variables import check_variables
+from grnbridge.io.expression.variables import check_variables
 from grnbridge.measures.measure import TestName
 from grnbridge.measures.pair import find_pair_measure, measures_that, settle_pair
 from grnbridge.measures.significance import permutation_p

@@ -7,7 +7,7 @@ import numpy as np
 
 from grnbridge.core.options import settle
 from grnbridge.errors import InputError, check_choice
-from grnbridge.io.variables import check_variables
+from grnbridge.io.expression.variables import check_variables
 from grnbridge.measures.measure import PairMeasure
 from grnbridge.measures.statistic import single_columns
 from grnbridge.measures.table import PAIR_MEASURES, PairMeasureName, listing, pair_measures_help

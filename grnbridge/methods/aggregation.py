@@ -8,7 +8,7 @@ import pandas as pd
 from grnbridge.core.names import name_order
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_count
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.reading import as_network
 from grnbridge.version import __version__
 
 

@@ -11,9 +11,9 @@ from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.names import as_names, log, name_order
 from grnbridge.core.network import Network, Origin
 from grnbridge.errors import DataWarning, InputError, some
-from grnbridge.io.design import rows_for
-from grnbridge.io.design_columns import DesignOptions, column_named, labels_of, sample_table
-from grnbridge.io.objects import Labelled, check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions, column_named, labels_of, sample_table
+from grnbridge.io.designs.sample_tables import rows_for
+from grnbridge.io.expression.objects import Labelled, check_expression, with_design
 from grnbridge.methods.inference import infer, whole_group
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName
 from grnbridge.preparation.prepare import kind_of, prepare

@@ -15,8 +15,8 @@ from grnbridge.core.names import as_names, log, name_order
 from grnbridge.core.network import Network, Origin
 from grnbridge.core.prior import Beliefs, match_prior
 from grnbridge.errors import InputError, check_count, check_range, some
-from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import Labelled, check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import Labelled, check_expression, with_design
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import listing, measures_help
 from grnbridge.methods import prior_support

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from grnbridge.core.edges import Edges
 from grnbridge.core.options import About, Option, options_of, settle
 from grnbridge.core.prior import Beliefs
-from grnbridge.io.prior import make_prior
+from grnbridge.io.networks.priors import make_prior
 from grnbridge.measures.table import MeasureName, find_measure
 
 Settings = Mapping[str, Any]

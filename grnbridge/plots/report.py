@@ -10,7 +10,7 @@ import pandas as pd
 
 from grnbridge.analysis.scores import Scores, evaluate
 from grnbridge.errors import InputError, check_count
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.reading import as_network
 from grnbridge.plots import report_data, report_text
 from grnbridge.plots.figures import COLOURS
 from grnbridge.plots.pages import render

@@ -10,8 +10,8 @@ from grnbridge.choices import Transform
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.names import log
 from grnbridge.errors import DataWarning, InputError, check_choice, some
-from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import Labelled, check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import Labelled, check_expression, with_design
 from grnbridge.preparation import covariates, genes, samples
 from grnbridge.preparation.values import Kind, Survey, log_factors, recognise
 

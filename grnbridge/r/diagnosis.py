@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grnbridge import __version__
-from grnbridge.r.check import RECORDED_PACKAGES
+from grnbridge.r.checks.check import RECORDED_PACKAGES
 from grnbridge.r.session import REFERENCE, find_rscript, wrong_home
 from grnbridge.runtime.blas import blas_libraries
 from grnbridge.runtime.tasks import thread_count

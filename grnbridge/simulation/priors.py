@@ -5,7 +5,7 @@ import pandas as pd
 
 from grnbridge.core.prior import Prior
 from grnbridge.errors import InputError, check_count, check_range
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.reading import as_network
 from grnbridge.runtime.memory import require_memory
 
 

@@ -7,8 +7,8 @@ from grnbridge import compat
 from grnbridge.compat import corpcor, energy, minerva, minet, mvtnorm, pcalg
 from grnbridge.errors import MissingDependency
 from grnbridge.r import RUnavailable
-from grnbridge.r.translation import FUNCTIONS, key_of
-from grnbridge.r.validation import CHECKS
+from grnbridge.r.checks.validation import CHECKS
+from grnbridge.r.migration.translation import FUNCTIONS, key_of
 
 
 def test_every_function_is_in_the_grid():

@@ -6,7 +6,7 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.core.design import Design
-from grnbridge.io.objects import check_expression
+from grnbridge.io.expression.objects import check_expression
 
 
 def test_resampling_keeps_values_and_design_aligned(x):

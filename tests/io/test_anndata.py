@@ -8,7 +8,7 @@ from scipy import sparse
 
 import grnbridge as gb
 from grnbridge.cli.options import load_expression
-from grnbridge.io.objects import check_expression, unpack, varying
+from grnbridge.io.expression.objects import check_expression, unpack, varying
 from grnbridge.preparation.prepare import prepared_genes
 
 anndata = pytest.importorskip("anndata")
@@ -33,7 +33,7 @@ def dense(x, layer=None):
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("layer", [None, "counts", "raw"])
 def test_files_and_backed_views_equal_memory(tmp_path, monkeypatch, form, layer):
-    monkeypatch.setattr("grnbridge.io.matrices._BLOCK_CELLS", 170)
+    monkeypatch.setattr("grnbridge.io.expression.sparse_matrices._BLOCK_CELLS", 170)
     adata, path = cells(form), tmp_path / "x.h5ad"
     adata.write_h5ad(path)
     backed = anndata.read_h5ad(path, backed="r")
@@ -45,7 +45,7 @@ def test_files_and_backed_views_equal_memory(tmp_path, monkeypatch, form, layer)
         network = gb.infer(x, "clr", layer=asked)
         pd.testing.assert_frame_equal(network.edges, edges, check_exact=True)
         assert network.options.get("layer") == layer
-    monkeypatch.setattr("grnbridge.io.matrices.DENSE_CELLS", 0)
+    monkeypatch.setattr("grnbridge.io.expression.sparse_matrices.DENSE_CELLS", 0)
     assert sparse.issparse(unpack(backed).values)
     for part in (np.s_[5:70:3, 1:5], np.s_[[70, 3, 41, 9], :], np.s_[np.arange(80) % 3 == 0, [4, 0, 2]]):
         np.testing.assert_array_equal(dense(backed[part], layer), dense(adata[part], layer))

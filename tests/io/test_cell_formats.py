@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 import grnbridge as gb
-from grnbridge.io.cell_formats import read
+from grnbridge.io.expression.cell_formats import read
 
 COUNTS = np.array([[1, 0, 2], [0, 3, 4], [5, 6, 0], [7, 0, 8]])
 IDS, SYMBOLS, CELLS = ["E1", "E2", "E3", "E4"], ["TBCE", "NA", "TBCE", "CD3"], ["a-1", "c-1", "g-1"]

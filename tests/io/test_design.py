@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
-from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import with_design
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import with_design
 
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 4)), [f"s{k}" for k in range(6)], ["A", "B", "CTRL", "C+D"])
 

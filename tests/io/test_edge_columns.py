@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
-from grnbridge.io.networks import as_network
+from grnbridge.io.networks.reading import as_network
 
 
 @pytest.fixture(params=["file", "frame"])

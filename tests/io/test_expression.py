@@ -95,7 +95,7 @@ def test_binary_formats(tmp_path):
 def test_a_large_sparse_h5ad_stays_sparse(tmp_path, monkeypatch):
     import anndata
 
-    monkeypatch.setattr("grnbridge.io.expression.DENSE_CELLS", 0)
+    monkeypatch.setattr("grnbridge.io.expression.reading.DENSE_CELLS", 0)
     table = CLEAN.where(CLEAN.median() < CLEAN, 0)
     anndata.AnnData(sparse.csr_matrix(table), table[[]], table.T[[]]).write_h5ad(tmp_path / "x.h5ad")
     pd.testing.assert_frame_equal(gb.read_expression(tmp_path / "x.h5ad").sparse.to_dense(), table)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
-from grnbridge.io import network_files
+from grnbridge.io.networks import network_files
 
 NAMES = ["=1+1", "SEPT2", "007", "NA", "<b>&é", 'a,"b"', "'quoted", "#1", "-x", "two words", "{=A1}"]
 

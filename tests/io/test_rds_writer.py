@@ -3,7 +3,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from grnbridge.io.rds_writer import write_rds
+from grnbridge.io.r.rds_writer import write_rds
 
 EXPECTED = """data.frame(gene = c("TP53", "NA", NA, "\\u03b1 \\"x\\""), score = c(0.1, -2, Inf, NaN),
     directed = c(TRUE, FALSE, TRUE, TRUE), sign = c(1L, -1L, NA, 0L), large = c(1, 2, 3, 2^40))"""

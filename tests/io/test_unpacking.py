@@ -8,7 +8,7 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.errors import InputError, NotEnoughMemory, some
-from grnbridge.io import unpacking
+from grnbridge.io.tables import unpacking
 from grnbridge.runtime import memory
 
 

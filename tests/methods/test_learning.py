@@ -4,7 +4,7 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.core.prior import match_prior
-from grnbridge.io.objects import check_expression
+from grnbridge.io.expression.objects import check_expression
 from grnbridge.methods.consensus import features, learning
 from validation.accuracy import priors
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 import grnbridge as gb
 from grnbridge.core import dataset
-from grnbridge.io.objects import check_expression
+from grnbridge.io.expression.objects import check_expression
 from grnbridge.measures import correlation, edge_values, tiles
 from grnbridge.methods.pc import evidence
 

@@ -6,8 +6,8 @@ from html import escape, unescape
 
 import pandas as pd
 
-from grnbridge.r import recording
-from grnbridge.r.validation import CHECKS, COLUMNS, Validation
+from grnbridge.r.checks import recording
+from grnbridge.r.checks.validation import CHECKS, COLUMNS, Validation
 
 FAILURE = "<b>gene</b> differs: " + "ENSG00000141510_" * 8
 ABSENT = "R package pcalg is not installed"

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import grnbridge as gb
-from grnbridge.io.design_columns import DesignOptions
-from grnbridge.io.objects import check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import check_expression, with_design
 from grnbridge.methods.table import METHODS
 
 

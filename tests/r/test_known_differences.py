@@ -11,7 +11,7 @@ from grnbridge import compat
 from grnbridge.compat import energy, pcalg
 from grnbridge.compat.stream import running_shuffles, supply
 from grnbridge.measures.skewed import unskewed
-from grnbridge.r.grid import make_cases
+from grnbridge.r.checks.grid import make_cases
 
 CASES = make_cases()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from grnbridge.compat import energy
-from grnbridge.r import migration
+from grnbridge.r.migration import replay
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "migration"
 NEEDS = {"pc_network": "pcalg", "dag_study": "pcalg", "minet_comparison": "minet"}
@@ -25,7 +25,7 @@ def run(tmp_path, monkeypatch, capfd):
             Path("my script.R").write_text(script)
             script = Path("my script.R")
         capfd.readouterr()
-        report = migration.shadow_run(script, **options) if script.suffix == ".R" else runpy.run_path(str(script))
+        report = replay.shadow_run(script, **options) if script.suffix == ".R" else runpy.run_path(str(script))
         return report, [line.rstrip() for line in capfd.readouterr().out.splitlines()]
 
     return go
@@ -56,7 +56,7 @@ def test_a_loop_is_one_site_with_its_all_pairs_call(r, run):
 
 
 def test_a_wrong_result_is_reported(r, run, monkeypatch):
-    monkeypatch.setitem(migration.FUNCTIONS, "energy::dcor", lambda x, y: energy.dcor(x, y) + 1e-6)
+    monkeypatch.setitem(replay.FUNCTIONS, "energy::dcor", lambda x, y: energy.dcor(x, y) + 1e-6)
     report, _ = run(EXAMPLES / "dcov_pairs.R")
     assert [site.status for site in report.sites] == ["differs", "agrees"]
     assert not report.agrees
@@ -71,7 +71,7 @@ def test_a_difference_names_its_edges_and_known_cause(r, run, monkeypatch):
         result.loc["a", "c"] = result.loc["c", "a"] = 0.5
         return result
 
-    monkeypatch.setitem(migration.FUNCTIONS, "corpcor::cor2pcor", off_in_one_edge)
+    monkeypatch.setitem(replay.FUNCTIONS, "corpcor::cor2pcor", off_in_one_edge)
     report, _ = run("""m <- diag(3); dimnames(m) <- list(letters[1:3], letters[1:3]); p <- corpcor::cor2pcor(m)
     d <- energy::dcor(1:9 * 1e-20, (1:9)^2 * 1e-20)""")
     assert re.fullmatch(r"value: 1 edge: a -- c \(R -?0, Python 0.5\)", report.sites[0].differences[0])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import grnbridge as gb
-from grnbridge.r import recording, validation
-from grnbridge.r.check import RECORDED_PACKAGES
+from grnbridge.r.checks import recording, validation
+from grnbridge.r.checks.check import RECORDED_PACKAGES
 
 BY_NAME = {check.name: check for check in validation.CHECKS}
 

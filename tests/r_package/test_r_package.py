@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
-from grnbridge.io.r_files import readRDS
+from grnbridge.io.r.saved_objects import readRDS
 
 PACKAGE = Path(__file__).parents[2] / "r_package"
 AWKWARD = ["7157", "TNF-α", 'it\'s "$HOME"; `x`']  # noqa: RUF001

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import numpy as np
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.edge_table import as_edge_table
 from grnbridge.core.edges import Edges, oriented
 from grnbridge.core.graphs import CONFLICT, Pdag
 from grnbridge.core.options import About
 from grnbridge.errors import InputError, some
+from grnbridge.io.networks.edge_table import as_edge_table
 from grnbridge.measures.partial import Shrinkage
 from grnbridge.methods.bagging import pool
 from grnbridge.methods.method import Method

@@ -1,0 +1,191 @@
+"""Tables of what is known about the samples: read them, carry them with a frame, and match them to the samples."""
+
+import json
+import re
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.core.names import as_names, log, plain
+from grnbridge.errors import InputError, some
+from grnbridge.io.tables.cells import Table, is_value
+from grnbridge.io.tables.table_files import read_table
+from grnbridge.runtime.atomic import FilePath, existing
+
+_SAMPLE_COLUMN = re.compile(r"(sample|cell|barcode|cond)s?(id|name)?s?|id|index|rownames?|unnamed0|")
+_ROLES = ("time", "series", "perturbed")
+# "None" is left out: among treatments, it is one of them.
+_NOT_GIVEN = ("", "NA", "N/A", "n/a", "#N/A", "NaN")
+_CHAIN = ["isTs", "prevCol", "del.t"]
+_MUTANT = r"^(.+)\([-+]/-\)$"
+
+
+def _typed(table: Table, column: int) -> pd.Series:
+    cells = table.text(column).to_pandas()
+    distinct = pd.Series(cells.unique())
+    # 007 is a label.
+    if all(map(is_value, distinct)) and not distinct.str.match(r"0\d").any():
+        try:
+            numbers = pd.Series(table.numbers([column])[0])
+        except InputError:
+            # Such as "7157,4609", two genes. A column that must be numbers is refused where it is used.
+            return cells.mask(cells.isin(_NOT_GIVEN))
+        return numbers.astype(int) if distinct.str.fullmatch(r"-?\d{1,15}").all() else numbers
+    return cells.mask(cells.isin(_NOT_GIVEN))
+
+
+def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    if table.index.is_unique:
+        return table
+    table = table[~pd.DataFrame(np.column_stack([table.index, table.astype(str)])).duplicated().to_numpy()]
+    if len(repeated := table.index[table.index.duplicated()].unique()):
+        raise InputError(f"The design has rows that contradict each other for the samples {some(repeated)}.")
+    return table
+
+
+def _unchained(table: pd.DataFrame) -> pd.DataFrame:
+    """The Inferelator's metadata name each sample's predecessor, and the time since then."""
+    if not set(_CHAIN).issubset(table.columns):
+        return table
+    if "condName" in table:
+        table = table.set_index("condName")
+    table = _without_repeats(table.set_axis(as_names(table.index, "sample")).drop(columns="is1stLast", errors="ignore"))
+    timed = table[table["isTs"].astype(str).str.upper().isin(["TRUE", "T", "1"])]
+    previous = timed["prevCol"].dropna()
+    previous = pd.Series(as_names(previous, "sample"), previous.index, object)
+    previous = previous[previous.isin(table.index)]
+    steps = pd.to_numeric(timed["del.t"], errors="coerce")[previous.index]
+    if not (steps >= 0).all():
+        raise InputError(f"The design gives no time since prevCol (del.t) for {some(steps.index[~(steps >= 0)])}.")
+    following = previous.index.groupby(previous)
+    starts = table.index[table.index.isin([*timed.index, *previous]) & ~table.index.isin(previous.index)]
+    waiting, time, series = [(name, name, 0.0) for name in starts], {}, {}
+    while waiting:
+        name, start, time[name] = waiting.pop()
+        series[name] = start
+        # Where a series forks, the first branch continues it.
+        for k, later in enumerate(following.get(name, ())):
+            waiting.append((later, later if k else start, time[name] + steps[later]))
+    if len(looped := timed.index.difference(list(time))):
+        raise InputError(f"In the design, prevCol leads in a circle for {some(looped)}.")
+    found = {"series": table.index.map(series), "time": table.index.map(time)} if time else {}
+    if (mutants := table.index.str.extract(_MUTANT, expand=False)).notna().any():
+        found["perturbed"] = mutants
+    own = set(map(plain, map(str, table.columns)))
+    return table.drop(columns=_CHAIN).assign(**{role: column for role, column in found.items() if role not in own})
+
+
+def read_design(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
+    """Read a table with one row per sample, for the `design` of `infer`.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text, .xlsx, .parquet or .rds, with a header. The samples are named in a column such as `sample`,
+        or else in the first. The Inferelator's meta_data.tsv becomes the columns `series`, `time` and `perturbed`.
+    sheet : str, optional
+        Which sheet of a workbook, if there are several.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by sample name. Empty cells are NaN.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> file = pathlib.Path(folder.name, "samples.csv")
+    >>> _ = file.write_text("sample,time,batch\\ns1,0,a\\ns2,30,b\\n")
+    >>> read_design(file).loc["s2"].to_dict()
+    {'time': 30, 'batch': 'b'}
+    >>> folder.cleanup()
+    """
+    table = read_table(path, sheet)
+    if not len(table.columns[0]):
+        raise table.error("a design needs a header, and a row for each sample.")
+    if len(repeated := pd.Index(table.first)[pd.Index(table.first).duplicated()]):
+        raise table.error(f"column names repeat: {some(repeated)}.")
+    likely = [k for k, name in enumerate(table.first) if _SAMPLE_COLUMN.fullmatch(plain(name))]
+    # A column `sample` may say which donor each cell is from.
+    distinct = [k for k in (*likely, 0) if len(table.text(k).unique()) == len(table.columns[k])]
+    distinct = [k for k in distinct if plain(table.first[k]) not in _ROLES]
+    labels = table.first.index("condName") if "condName" in table.first else [*distinct, *likely, 0][0]
+    if plain(table.first[labels]) in _ROLES:
+        raise table.error(f"no column names the samples: add one called sample to {some(table.first)}.")
+    frame = pd.DataFrame(
+        {name: _typed(table, k) for k, name in enumerate(table.first) if k != labels}, range(len(table.columns[0]))
+    )
+    try:
+        frame = _without_repeats(_unchained(frame.set_axis(pd.Index(table.names(labels).to_pandas()))))
+    except InputError as error:
+        raise table.error(str(error).removeprefix(f"{path}: ")) from None
+    frame.attrs["file"] = str(existing(path).resolve())
+    return frame.rename_axis("sample")
+
+
+def timed_rows(time: pd.Series) -> pd.DataFrame:
+    """The design of a file that lists its series one after another."""
+    numbers = pd.to_numeric(time, errors="coerce")
+    if numbers.count() < time.count():
+        return time.to_frame("time")
+    series = (numbers.ffill().diff().le(0) & numbers.notna()).cumsum() + 1
+    # Rows in the order of time, with replicates, are one series; and so are rows in no order.
+    in_turn = not numbers.dropna().is_monotonic_increasing and 3 * series.max() <= numbers.count()
+    return pd.DataFrame({"time": numbers} | ({"series": series} if in_turn else {}))
+
+
+def time_column(table: Table, column: int, samples: pd.Index) -> pd.DataFrame:
+    return timed_rows(_typed(table, column)).set_axis(samples)
+
+
+def carry(frame: pd.DataFrame, design: pd.DataFrame) -> None:
+    """As one text, since pandas compares and stores `attrs`, and can do neither with a DataFrame."""
+    if design.shape[1]:
+        columns = {
+            str(name): (column.cat.rename_categories(str) if column.dtype == "category" else column)
+            .astype(object)
+            .where(column.notna(), None)
+            .tolist()
+            for name, column in design.items()
+        }
+        frame.attrs["design"] = json.dumps({"samples": design.index.tolist(), "columns": columns}, default=str)
+
+
+def own_table(x: Any) -> pd.DataFrame | None:
+    """What the expression data themselves say of their samples."""
+    if hasattr(x, "var_names"):
+        return getattr(x, "obs", None)
+    if isinstance(x, pd.DataFrame) and str(text := x.attrs.get("design")).startswith('{"samples": '):
+        stored = json.loads(str(text))
+        return pd.DataFrame(stored["columns"], stored["samples"])
+    return None
+
+
+def rows_for(table: Any, samples: pd.Index) -> pd.DataFrame:
+    """The table's row for each sample, in their order."""
+    if isinstance(table, str | PathLike):
+        raise InputError(f"The design must be a table, not a path: pass read_design({str(table)!r}).")
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The design must be a DataFrame indexed by sample name; got {type(table).__name__}.")
+    table = _unchained(table)
+    if table.index.equals(samples):
+        return table
+    names = as_names(samples, "sample")
+    columns: Iterable[Any] = (column for name, column in table.items() if _SAMPLE_COLUMN.fullmatch(plain(str(name))))
+    labels = [
+        as_names(np.where(pd.isna(each), "", each.to_numpy(object)), "sample") for each in (table.index, *columns)
+    ]
+    best = max(labels, key=lambda each: names.isin(each).sum())
+    if len(absent := names[~names.isin(best)]):
+        if samples.equals(pd.RangeIndex(len(table))):
+            log.info("The samples have no names, so the rows of the design are taken in their order")
+            return table
+        raise InputError(
+            f"The design has no row for {len(absent):,} of the {len(names):,} samples: {some(absent)}. "
+            f"Its rows are named {some(best, 3)}; samples are matched by name."
+        )
+    return _without_repeats(table.set_axis(best)[best.isin(names)]).loc[names]

@@ -1,0 +1,1 @@
+"""Expression from files and from users' objects."""

@@ -1,0 +1,1 @@
+"""Networks, priors and regulator lists, in and out."""

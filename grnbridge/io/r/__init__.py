@@ -1,0 +1,1 @@
+"""R's files, read and written without R."""

@@ -1,0 +1,1 @@
+"""Text, Excel and Parquet files to cells, and back."""

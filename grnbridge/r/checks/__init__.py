@@ -1,0 +1,1 @@
+"""Cross-checks of our results against R's."""

@@ -1,0 +1,1 @@
+"""Replay an R script's calls natively, and suggest their Python."""
