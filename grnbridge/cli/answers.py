@@ -151,7 +151,9 @@ def compare(
     _check_outputs([output, _beside(output, "regulators")], [], [first, second, design, *expression])
     one, other = gb.read_network(first), gb.read_network(second)
     values = tuple(
-        shared.load_expression(given | {"file": file, "layer": network.options.get("layer")}, regulators=network.genes)
+        shared.load_expression(
+            given | {"file": file, "layer": network.options.get("layer") or "X"}, regulators=network.genes
+        )
         for file, network in zip(expression, (one, other), strict=False)
     )
     x, table = values if len(values) == 2 else values[0], gb.read_design(design) if design else None

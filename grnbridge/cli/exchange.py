@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 import grnbridge as gb
+from grnbridge.io.expression.stored_counts import MAIN, wants_counts
 from grnbridge.io.r.rds_writer import write_rds
 from grnbridge.io.r.saved_objects import readRDS
 
@@ -89,9 +90,12 @@ _COMMANDS: dict[str, Callable[..., Reply]] = {
 def _run(folder: Path) -> Reply:
     request = readRDS(folder / "request.rds")
     arguments = {name: _argument(given) for name, given in request["arguments"].items()}
+    command = request["command"].item()
     if "genes_in" in arguments:
+        if command == "association" or not wants_counts(arguments):
+            arguments.setdefault("layer", MAIN)
         arguments["x"] = _expression(folder, arguments.pop("genes_in"), arguments)
-    return _COMMANDS[request["command"].item()](folder, **arguments)
+    return _COMMANDS[command](folder, **arguments)
 
 
 def answer(folder: Path) -> None:

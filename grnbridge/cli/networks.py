@@ -131,7 +131,7 @@ def infer(
             sheet=prior_sheet,
         )
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
-    x = shared.load_expression(given, regulators=names, prior=chosen.get("prior"))
+    x = shared.load_expression(given | chosen, regulators=names, prior=chosen.get("prior"))
     limits.check_fits(file_format, x.var_names if is_h5ad(file) else x.columns, names, chosen)
     # A .gmt file has only each regulator's best targets, which the cut could take from it.
     if by_default := "top" not in chosen and file_format != "gmt":

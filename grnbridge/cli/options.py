@@ -37,7 +37,9 @@ Decimal = Annotated[choices.DecimalMark | None, reading("The decimal mark, where
 NaValues = Annotated[list[str] | None, reading("Text that means a missing value; repeatable.", "--na-value")]
 DropColumns = Annotated[list[str] | None, reading("A column to leave out; repeatable.", "--drop-column")]
 Sheet = Annotated[str | None, reading("The worksheet, if there are several.")]
-Layer = Annotated[str | None, reading("The layer or assay to use; raw for the raw of an .h5ad file.")]
+Layer = Annotated[
+    str | None, reading("The layer or assay to use, by default the counts; X for the main matrix, or raw.")
+]
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
 Design = Annotated[Path | None, designing("A table with a row for each sample; an .h5ad file has its own.")]
@@ -66,9 +68,11 @@ def named_values(assignments: list[str] | None) -> dict[str, Any]:
 def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: Any) -> Any:
     """Read the expression file of a command that has the reading options."""
     from grnbridge.io.expression.reading import is_h5ad, known_names, read_annotated, read_expression
+    from grnbridge.io.expression.stored_counts import MAIN, wants_counts
 
+    layer = given["layer"] or (None if wants_counts(given) else MAIN)
     if is_h5ad(given["file"]) and not as_frame:
-        choices = given["genes_in"], parsed(given["samples"]), given["layer"], given["gene_column"]
+        choices = given["genes_in"], parsed(given["samples"]), layer, given["gene_column"]
         return read_annotated(given["file"], *choices, known_names(**evidence))
     return read_expression(
         given["file"],
@@ -80,6 +84,6 @@ def load_expression(given: dict[str, Any], as_frame: bool = False, **evidence: A
         na_values=given["na_values"] or (),
         drop_columns=given["drop_columns"] or (),
         sheet=given["sheet"],
-        layer=given["layer"],
+        layer=layer,
         **evidence,
     )

@@ -23,9 +23,12 @@ info <- data.frame(group = factor(c("u", "v", "u", "v")), row.names = colnames(m
 put(m, "matrix"); put(s, "sparse"); put(as(s, "TsparseMatrix"), "triplets")
 put(s4("ExpressionSet", assayData = list2env(list(exprs = m, twice = 2 * m)),
   phenoData = s4("Ann", data = info)), "set")
+put(s4("ExpressionSet", assayData = list2env(list(exprs = m + 0.5, counts = m))), "processed_set")
+processed <- s4("SimpleAssays", data = s4("SimpleList", listData = list(logcounts = m + 0.5, raw_counts = s)))
 assays <- s4("SimpleAssays", data = s4("SimpleList", listData = list(twice = unname(2 * m), counts = s)))
 cells <- s4("DFrame", rownames = colnames(m), listData = as.list(info))
 put(s4("SummarizedExperiment", assays = assays, colData = cells, NAMES = rownames(m)), "summarized")
+put(s4("SummarizedExperiment", assays = processed, colData = cells, NAMES = rownames(m)), "processed")
 ranges <- s4("CompressedGRangesList", partitioning = s4("PartitioningByEnd", NAMES = rownames(m)))
 put(s4("SingleCellExperiment", assays = assays, colData = cells, NAMES = NULL, rowRanges = ranges), "single")
 seurat <- function(x) s4("Seurat", assays = list(RNA = x), active.assay = "RNA", meta.data = info[4:1, , drop = FALSE])
@@ -82,6 +85,13 @@ def test_containers(folder, name):
     assert read(path).design["group"].to_dict() == {"s1": "u", "s2": "v", "s3": "u", "s4": "v"}
     with pytest.raises(gb.InputError, match=f"no layer 'absent'.*{other}"):
         read(path, layer="absent")
+
+
+@pytest.mark.parametrize(("name", "layer"), [("processed_set", "counts"), ("processed", "raw_counts")])
+def test_counts_stand_in_for_a_processed_assay(folder, name, layer):
+    same(counts := gb.read_expression(folder / f"{name}.rds"), EXPECTED)
+    assert counts.attrs["layer"] == layer
+    same(gb.read_expression(folder / f"{name}.rds", layer="X"), EXPECTED + 0.5)
 
 
 def test_integer_row_names_are_gene_ids(folder):

@@ -1,6 +1,6 @@
 """One matrix of an AnnData, or of an .h5ad file, with its names."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,11 @@ import pandas as pd
 
 from grnbridge.errors import InputError, MissingDependency, some
 from grnbridge.io.expression.sparse_matrices import by_gene, loaded
+from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.runtime.atomic import FilePath, existing
+
+# As a layer: the `raw` of only those genes that the main matrix has.
+RAW_OF_GENES = "raw[var_names]"
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Annotated:
         return self.obs.index
 
     def transposed(self) -> "Annotated":
-        return Annotated(self.X.T, pd.DataFrame(index=self.var_names), self.obs_names)
+        return Annotated(self.X.T, pd.DataFrame(index=self.var_names), self.obs_names, self.attrs)
 
     def take(self, samples: slice | np.ndarray) -> "Annotated":
         obs = self.obs.iloc[samples]
@@ -35,11 +39,11 @@ class Annotated:
 
 def _place(layer: str | None, layers: Collection[str], has_x: bool, has_raw: bool) -> str:
     """Where the wanted matrix is, as a path in an .h5ad file."""
-    if layer is None and has_x:
-        return "X"
     if isinstance(layer, str) and layer in layers:
         return f"layers/{layer}"
-    if layer == "raw" and has_raw:
+    if layer in (None, MAIN) and has_x:
+        return "X"
+    if layer in ("raw", RAW_OF_GENES) and has_raw:
         return "raw/X"
     present = list(dict.fromkeys([*layers, *["raw"] * has_raw]))
     if not present:
@@ -52,22 +56,48 @@ def _on_disk(matrix: Any) -> bool:
     return type(matrix).__module__.startswith(("h5py", "anndata._core.sparse_dataset"))
 
 
-def chosen_matrix(x: Any, layer: str | None) -> Annotated:
-    """From an AnnData, in memory or backed, or from its `raw`."""
-    backed = getattr(x, "isbacked", False)
-    has_x = "X" in x.file if backed and x.file.is_open else backed or layer is not None or x.X is not None
-    place = _place(layer, list(getattr(x, "layers", ())), has_x, getattr(x, "raw", None) is not None)
-    is_raw = place == "raw/X"
-    if place.startswith("layers/"):
-        matrix = x.layers[layer]
-    elif backed and x.is_view:
-        # A view's own X is read all at once, and anndata has no public name for what a view selects.
-        parent = x._adata_ref
-        matrix = loaded(parent.raw.X, x._oidx) if is_raw else loaded(parent.X, x._oidx, x._vidx)
-    else:
-        matrix = (x.raw if is_raw else x).X
+def _counts_layer(
+    layers: Collection[str], genes: pd.Index, raw_genes: pd.Index | None, matrix_at: Callable[[str], Any]
+) -> str | None:
+    candidates = named_like_counts(layers)
+    if raw_genes is not None and "raw" not in layers:
+        if raw_genes.equals(genes):
+            candidates.append("raw")
+        elif raw_genes.is_unique and genes.isin(raw_genes).all():
+            # Selecting genes leaves `raw` whole, and the selection must hold.
+            candidates.append(RAW_OF_GENES)
+    return counts_instead_of("", candidates, lambda name: matrix_at(_place(name or None, layers, True, True)))
+
+
+def _annotated(matrix: Any, obs: pd.DataFrame, genes: pd.Index, main_genes: pd.Index, layer: str | None) -> Annotated:
+    if layer == RAW_OF_GENES:
+        if not (genes.is_unique and main_genes.isin(genes).all()):
+            raise InputError('The genes of raw do not match var_names; set layer (--layer) to "raw".')
+        matrix, genes = matrix[:, genes.get_indexer(main_genes)], main_genes
+    return Annotated(matrix, obs, genes, {} if layer in (None, MAIN) else {"layer": layer})
+
+
+def chosen_matrix(x: Any, layer: str | None, prefer_counts: bool = False) -> Annotated:
+    """From an AnnData, in memory or backed, or from its `raw`. `attrs["layer"]` names it, unless it is X."""
+    if isinstance(x, Annotated) and layer in (None, MAIN):
+        return x
+    backed, layers, raw = getattr(x, "isbacked", False), list(getattr(x, "layers", ())), getattr(x, "raw", None)
+    has_x = "X" in x.file if backed and x.file.is_open else backed or layer not in (None, MAIN) or x.X is not None
+    # A backed view's own X is read all at once, and anndata has no public name for what a view selects.
+    whole = x._adata_ref if backed and x.is_view else x
+
+    def matrix_at(place: str) -> Any:
+        return whole.X if place == "X" else whole.raw.X if place == "raw/X" else x.layers[place.removeprefix("layers/")]
+
+    if layer is None and prefer_counts and has_x:
+        layer = _counts_layer(layers, x.var_names, None if raw is None else raw.var_names, matrix_at)
+    place = _place(layer, layers, has_x, raw is not None)
+    matrix, is_raw = matrix_at(place), place == "raw/X"
+    if whole is not x and not place.startswith("layers/"):
+        matrix = loaded(matrix, x._oidx) if is_raw else loaded(matrix, x._oidx, x._vidx)
     obs = x.obs if hasattr(x, "obs") else pd.DataFrame(index=x.obs_names)
-    return Annotated(loaded(matrix) if _on_disk(matrix) else matrix, obs, (x.raw if is_raw else x).var_names)
+    matrix = loaded(matrix) if _on_disk(matrix) else matrix
+    return _annotated(matrix, obs, (x.raw if is_raw else x).var_names, x.var_names, layer)
 
 
 def _read(path: FilePath, layer: str | None) -> Annotated:
@@ -80,15 +110,18 @@ def _read(path: FilePath, layer: str | None) -> Annotated:
     with h5py.File(existing(path), "r") as file:
         if "encoding-type" not in file.attrs:
             # Files from before anndata 0.8 can only be read whole.
-            return chosen_matrix(anndata.read_h5ad(existing(path)), layer)
-        place = _place(layer, list(file.get("layers", ())), "X" in file, "raw/X" in file)
+            return chosen_matrix(anndata.read_h5ad(existing(path)), layer, prefer_counts=True)
+        layers, genes = list(file.get("layers", ())), read_elem(file["var"]).index
+        raw_genes = read_elem(file["raw/var"]).index if "raw/X" in file else None
+        if layer is None and "X" in file:
+            layer = _counts_layer(layers, genes, raw_genes, file.__getitem__)
+        place = _place(layer, layers, "X" in file, raw_genes is not None)
         matrix = loaded(sparse_dataset(file[place]) if isinstance(file[place], h5py.Group) else file[place])
-        return Annotated(
-            matrix, read_elem(file["obs"]), read_elem(file["raw/var" if place == "raw/X" else "var"]).index
-        )
+        return _annotated(matrix, read_elem(file["obs"]), raw_genes if place == "raw/X" else genes, genes, layer)
 
 
 def read_h5ad(path: FilePath, layer: str | None) -> Annotated:
+    """Without a layer, the counts if X is processed."""
     try:
         stored = _read(path, layer)
     except (OSError, KeyError, TypeError) as error:

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from grnbridge.errors import InputError, MissingDependency, NotEnoughMemory, cut, some
 from grnbridge.io.expression.special_formats import Stored
+from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.tables.unpacking import text_bytes
 from grnbridge.runtime.atomic import FilePath, existing
 
@@ -19,6 +20,7 @@ _MATRIX_MARKET = re.compile(r"(.*?)(matrix)?\.mtx(\.gz)?", re.IGNORECASE)
 
 
 def chosen_layer(layer: str | None, present: Collection[str], *defaults: str) -> str:
+    layer = None if layer == MAIN and layer not in present else layer
     wanted = [layer] if layer is not None else present if len(present) == 1 else defaults
     for name in wanted:
         if name in present:
@@ -117,7 +119,8 @@ def _ten_x(file: Any, layer: str | None) -> Stored:
 
 def _loom(file: Any, layer: str | None) -> Stored:
     layers = {"matrix": file["matrix"], **file.get("layers", {})}
-    matrix = layers[layer := chosen_layer(layer, layers, "matrix")]
+    counts = None if layer else counts_instead_of("matrix", named_like_counts(layers), layers.__getitem__)
+    matrix = layers[layer := chosen_layer(counts or layer, layers, "matrix")]
     rows, cells = (
         pd.DataFrame({name: _vector(x) for name, x in file[axis].items() if x.ndim == 1})
         for axis in ("row_attrs", "col_attrs")
@@ -136,7 +139,7 @@ def _loom(file: Any, layer: str | None) -> Stored:
     if "Accession" in rows:
         features["id"] = rows["Accession"]
     return _from_features(values, features, samples, f"loom, layer {layer}")._replace(
-        design=sample_table(cells, samples)
+        design=sample_table(cells, samples), counts_layer=counts
     )
 
 
@@ -157,7 +160,7 @@ def read(path: FilePath, layer: str | None = None) -> Stored | None:
         return None
     given = given if given.is_dir() else existing(path)
     try:
-        if not is_hdf5 and layer is not None:
+        if not is_hdf5 and layer not in (None, MAIN):
             raise InputError("a Matrix Market file has no layers. Leave out layer (--layer).")
         return _hdf5(given, layer) if is_hdf5 else _matrix_market(given)
     except (MissingDependency, NotEnoughMemory):

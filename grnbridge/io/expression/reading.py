@@ -16,6 +16,7 @@ from grnbridge.io.expression.anndata_files import Annotated, read_h5ad
 from grnbridge.io.expression.damaged_genes import warn_of_copies, warn_of_dates
 from grnbridge.io.expression.plain_tables import from_table, has_header, unnamed, warn_left_out
 from grnbridge.io.expression.special_formats import Stored, read_stored
+from grnbridge.io.expression.stored_counts import MAIN
 from grnbridge.io.tables.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
 from grnbridge.runtime.memory import DENSE_CELLS
@@ -105,6 +106,7 @@ def read_annotated(
 ) -> Annotated:
     """An .h5ad file as `read_expression` understands it, without the cost of a DataFrame."""
     x = read_h5ad(path, layer)
+    layer = x.attrs.get("layer")
     if genes_in == "rows":
         x = x.transposed()
     elif gene_column is not None or (known and known.isdisjoint(x.var_names)):
@@ -181,7 +183,8 @@ def read_expression(
     sheet : str, optional
         Which sheet of a workbook, or which object of an .RData file, if there are several.
     layer : str, optional
-        The layer or assay to use. In an .h5ad file "raw" is its `raw`, unless a layer has that name.
+        The layer or assay to use. By default a container whose main matrix is processed gives its counts, if it has
+        them; "X" asks for the main matrix. In an .h5ad file "raw" is its `raw`, unless a layer has that name.
 
     Returns
     -------
@@ -211,8 +214,9 @@ def read_expression(
         if absent := set(drop_columns).difference(x.obs_names):
             raise InputError(f"{path}: there is no column named {some(sorted(absent))}.")
         warn_of_dates(x.var_names)
+        layer = stored.counts_layer or (None if layer == MAIN else layer)
         return _as_frame(_chosen(x.take(~x.obs_names.isin(drop_columns)), samples, stored.how, layer, path))
-    if layer is not None:
+    if layer not in (None, MAIN):
         raise InputError(f"{path}: layer (--layer) is for R objects with assays, .loom and .h5ad files only.")
     table = read_table(path, sheet)
     if not (table.has_header or (has_header(table) if header is None else header)):

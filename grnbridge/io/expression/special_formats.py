@@ -21,6 +21,8 @@ class Stored(NamedTuple):
     """One row per sample."""
     either_way: bool = False
     """Whether the format leaves open which axis the genes are on."""
+    counts_layer: str | None = None
+    """The layer that was taken in place of a processed main matrix."""
 
 
 def read_stored(path: FilePath, sheet: str | None, layer: str | None) -> Stored | None:

@@ -11,6 +11,7 @@ from scipy import sparse
 from grnbridge.errors import InputError, some
 from grnbridge.io.expression.cell_formats import chosen_layer, other_names, sample_table
 from grnbridge.io.expression.special_formats import Stored
+from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.r import serialization as r
 from grnbridge.io.r.saved_objects import classes, column, labels, members, numbers, row_names, shape, strings
 from grnbridge.io.r.serialization import Node
@@ -86,11 +87,20 @@ def _stored(
     )
 
 
+def _assay(layer: str | None, assays: dict[str, Node], *defaults: str) -> tuple[str, str | None]:
+    """The name of the assay to use; and again, if it stands in for a processed one."""
+    candidates = named_like_counts(assays)
+    name = chosen_layer(layer, assays, *defaults, *candidates)
+    counts = None if layer else counts_instead_of(name, candidates, lambda each: _values(assays[each]))
+    return counts or name, counts
+
+
 def _expression_set(node: Node, layer: str | None) -> Stored:
     assays = members(_slot(node, "assayData"))
-    layer = chosen_layer(layer, assays, "exprs", "counts")
+    layer, counts = _assay(layer, assays, "exprs")
     genes, design = _slot(node, "featureData", "data"), _slot(node, "phenoData", "data")
-    return _stored(assays[layer], f"ExpressionSet, layer {layer}", gene_table=genes, design=design)
+    stored = _stored(assays[layer], f"ExpressionSet, layer {layer}", gene_table=genes, design=design)
+    return stored._replace(counts_layer=counts)
 
 
 def _experiment(node: Node, layer: str | None) -> Stored:
@@ -100,12 +110,13 @@ def _experiment(node: Node, layer: str | None) -> Stored:
     listed = _slot(fields.get(".->data") or fields["data"], "listData")
     names = strings(_slot(listed, "names")) or [""] * len(listed.value)
     assays = {name or str(k): part for k, (name, part) in enumerate(zip(names, listed.value, strict=True), 1)}
-    layer = chosen_layer(layer, assays, "counts", "logcounts")
+    layer, counts = _assay(layer, assays, "counts", "logcounts")
     places = (node, _slot(ranges, "ranges"), _slot(ranges, "partitioning"))
     genes = next((found for place in places if (found := labels(_slot(place, "NAMES"))) is not None), None)
     gene_table = _slot(node if ranges is _ABSENT else ranges, "elementMetadata")
     how = f"{classes(node)[0]}, layer {layer}"
-    return _stored(assays[layer], how, genes, labels(_slot(design, "rownames")), gene_table, design)
+    stored = _stored(assays[layer], how, genes, labels(_slot(design, "rownames")), gene_table, design)
+    return stored._replace(counts_layer=counts)
 
 
 def _assay5_layer(assay: Node, names: list[str]) -> Stored:
@@ -193,7 +204,7 @@ def read(path: FilePath, name: str | None = None, layer: str | None = None) -> S
     try:
         if reader := _container(chosen[0]):
             return reader(chosen[0], layer)
-        if layer is not None:
+        if layer not in (None, MAIN):
             raise InputError("a single matrix or data frame has no layers. Leave out layer (--layer).")
         return _plain(chosen[0])
     except InputError as error:
