@@ -23,21 +23,28 @@ class UnitRows(NamedTuple):
     start: np.ndarray = np.zeros(0, np.int64)
     sample: np.ndarray = np.zeros(0, np.int32)
     value: np.ndarray = np.zeros(0)
+    explained: np.ndarray = np.zeros((0, 0))
+    """Each sparse gene's coordinates along the covariates. Taken out of the values, they would leave no zeros."""
 
 
-def _stored_values(data: Dataset, genes: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    block = data.block(genes)
+def _stored_values(data: Dataset, genes: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    block = data.as_measured().block(genes)
     unit, stored = standardise(block), np.column_stack([block != 0, np.ones(len(block), bool)])
+    if data.design.spent:
+        # What the covariates leave of a gene gets length 1.
+        left = np.vecdot(unit, standardise(data.design.adjusted(block)))[:, None]
+        unit = np.divide(unit, left, out=np.zeros_like(unit), where=left > 0)
     at_zero = unit[np.arange(len(block)), stored.argmin(axis=1)]
-    return stored.sum(axis=1), np.nonzero(stored)[1].astype(np.int32), np.column_stack([unit, at_zero])[stored]
+    samples, values = np.nonzero(stored)[1].astype(np.int32), np.column_stack([unit, at_zero])[stored]
+    return stored.sum(axis=1), samples, values, unit @ data.design.basis
 
 
 def unit_rows(data: Dataset) -> UnitRows:
     if not data.stays_sparse:
         return UnitRows(pearson(data).genes(slice(None)).values)
     parts = run_all(partial(_stored_values, data, genes) for genes in data.blocks())
-    counts, sample, value = map(np.concatenate, zip(*parts, strict=True))
-    return UnitRows(start=np.append(0, np.cumsum(counts)), sample=sample, value=value)
+    counts, sample, value, explained = map(np.concatenate, zip(*parts, strict=True))
+    return UnitRows(start=np.append(0, np.cumsum(counts)), sample=sample, value=value, explained=explained)
 
 
 @kernel
@@ -55,7 +62,7 @@ def _sparse_dot(start: np.ndarray, sample: np.ndarray, value: np.ndarray, a: int
 def correlation_of(rows: UnitRows, a: int, b: int) -> float:
     if len(rows.dense):
         return dot(rows.dense[a], rows.dense[b])
-    return _sparse_dot(rows.start, rows.sample, rows.value, a, b)
+    return _sparse_dot(rows.start, rows.sample, rows.value, a, b) - dot(rows.explained[a], rows.explained[b])
 
 
 @kernel
@@ -81,9 +88,7 @@ def _looked_up(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndar
 
 
 def pair_correlations(data: Dataset, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    # Adjusted for covariates, sparse genes have no zeros left to leave out.
-    too_large = data.stays_sparse and data.design.spent and len(source)
-    if too_large or (data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes):
+    if data.n_samples >= _LONG_ROWS and 20 * len(source) > data.n_regulators * data.n_genes:
         return _looked_up(data, source, target)
     rows, parts = unit_rows(data), spans(0, len(source), 2**23 // data.n_samples)
     tasks = (partial(row_products, rows, source[part], target[part]) for part in parts)

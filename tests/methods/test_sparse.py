@@ -7,7 +7,8 @@ from scipy import sparse
 
 import grnbridge as gb
 from grnbridge.core import dataset
-from grnbridge.io.expression.objects import check_expression
+from grnbridge.io.designs.design_columns import DesignOptions
+from grnbridge.io.expression.objects import check_expression, with_design
 from grnbridge.measures import correlation, edge_values, tiles
 from grnbridge.methods.pc import evidence
 
@@ -60,3 +61,27 @@ def test_listed_pairs_get_their_correlations(counts, form, long_rows, stays_spar
     source, target = np.nonzero(~np.eye(60, dtype=bool))
     found = edge_values.pair_correlations(check_expression(form(counts))[0], source, target)
     np.testing.assert_allclose(found, np.corrcoef(counts.T)[source, target], atol=1e-10)
+
+
+def covariates_of(counts):
+    return pd.DataFrame({"batch": list("abc") * (len(counts) // 3), "age": np.linspace(0.1, 1, len(counts))})
+
+
+def test_covariates_leave_the_rows_sparse(counts, stays_sparse):
+    design, values = covariates_of(counts), counts.copy()
+    values[:, 5] = design["batch"] == "a"
+    asked = DesignOptions(design, covariates=list(design))
+    data = check_expression(with_design(sparse.csr_array(values), asked))[0]
+    assert len(edge_values.unit_rows(data).value) == np.count_nonzero(values) + values.shape[1]
+    model = pd.get_dummies(design).to_numpy(float)
+    expected = np.corrcoef((counts - model @ np.linalg.lstsq(model, counts)[0]).T)
+    expected[5] = expected[:, 5] = 0
+    source, target = np.triu_indices(60, 1)
+    np.testing.assert_allclose(edge_values.pair_correlations(data, source, target), expected[source, target], atol=1e-9)
+
+
+def test_pc_with_covariates_gives_the_dense_result(counts, stays_sparse):
+    options = {"design": covariates_of(counts), "covariates": ["batch", "age"], "alpha": 0.05, "max_order": 2}
+    expected = gb.infer(counts, "pc", **options).edges
+    assert len(expected) > 10
+    pd.testing.assert_frame_equal(gb.infer(sparse.csr_array(counts), "pc", **options).edges, expected, rtol=1e-9)
