@@ -70,6 +70,55 @@ def test_which_covariates_are_batches():
     assert kinds == {"run": "3 batches", "age": "numeric", "sex": "2 batches", "dose": "numeric", "lab": "2 batches"}
 
 
+def covariate_kind(values, asked="c"):
+    x = pd.DataFrame(np.zeros((len(values), 2)), columns=["A", "B"])
+    return design_of(x, pd.DataFrame({"c": values}), covariates=asked).summary()["covariates"]["c"]
+
+
+RANDOM = np.random.default_rng(1)
+LABELS = {
+    "20 donors": np.repeat(np.arange(1, 21), 5),
+    "20 donors at random": RANDOM.integers(1, 21, 100),
+    "two visits": np.tile(np.arange(1, 201), 2),
+    "ids": np.repeat(RANDOM.choice(5000, 40, replace=False), RANDOM.integers(1, 4, 40)),
+    "dropouts": np.repeat(RANDOM.choice(200, 140, replace=False) + 100, 1 + (RANDOM.random(140) < 0.9)),
+    "donors of cells": np.repeat(np.arange(500, 650), RANDOM.lognormal(4, 1, 150).astype(int) + 1),
+}
+MEASUREMENTS = {
+    **{f"age of {n}": RANDOM.normal(55, 12, n).round() for n in (12, 40, 100, 300)},
+    **{f"total counts of {n}": RANDOM.lognormal(8, 0.5, n).round() for n in (300, 10_000)},
+    "genes detected, after filtering": RANDOM.integers(200, 2500, 100_000),
+    "in tens": 10 * RANDOM.integers(150, 400, 500),
+}
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+@pytest.mark.parametrize("name", [*LABELS, *MEASUREMENTS])
+def test_whole_numbers_are_batches_unless_they_tie_by_chance(name, dtype, caplog):
+    values = (LABELS | MEASUREMENTS)[name].astype(dtype)
+    with caplog.at_level(logging.INFO, "grnbridge"):
+        assert covariate_kind(values) == (f"{len(set(values))} batches" if name in LABELS else "numeric")
+    assert f"taken as {'batches' if name in LABELS else 'a measurement'}" in caplog.text
+
+
+@pytest.mark.parametrize("values", [np.r_[1:51, 1:11], np.repeat(np.arange(1, 2001), 2)])
+def test_two_readings_must_be_settled(values):
+    with pytest.raises(gb.InputError, match=r"factor\(c\).*numeric\(c\)"):
+        covariate_kind(values)
+    assert covariate_kind(values, "factor(c)") == f"{values.max():,} batches"
+    assert covariate_kind(values, "numeric(c)") == "numeric"
+    with pytest.raises(gb.InputError, match="must hold numbers"):
+        covariate_kind(list("abab"), "numeric(c)")
+
+
+def test_numbered_donors_leave_no_false_edges():
+    random, donor = np.random.default_rng(0), np.repeat(np.arange(1, 21), 5)
+    x = pd.DataFrame(random.normal(size=(100, 30)) + 2 * random.normal(size=(21, 30))[donor])
+    options = {"design": pd.DataFrame({"donor": donor}), "transform": "none", "fdr": 0.05}
+    assert len(gb.infer(x, "relevance", covariates="donor", **options)) == 0
+    assert len(gb.infer(x, "relevance", covariates="numeric(donor)", **options)) > 50
+
+
 def test_the_inferelators_chains_become_series(write):
     rows = ["TRUE m s0 5 s1", "TRUE f NA NA s0", "TRUE l s1 10 s2", "TRUE f NA NA s0", "TRUE l s0 7 s3"]
     rows += ["FALSE e NA NA s4", "FALSE e NA NA A(-/-)"]

@@ -12,6 +12,7 @@ from grnbridge.core.design import JOINT, Design
 from grnbridge.core.names import as_names, log
 from grnbridge.errors import InputError, some
 from grnbridge.io.designs.sample_tables import own_table, rows_for
+from grnbridge.io.designs.whole_numbers import reading_of
 
 _TIME = r"^([^\W\d]*)[ _]*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ _]*([^\W\d]*)$"
 # A control's number needs a mark before it: WT1 is a gene.
@@ -22,8 +23,7 @@ _CONTROL = re.compile(
     r"([ _.-]+[A-Za-z]*\d+|s?g\d+)?"
 )
 _GUIDE = re.compile(r"^(sg|sh|si)[_-]?|([ _.-]+[A-Za-z]*\d*|s?g\d+|\(.*\))$")
-# Whole numbers with at most this many values number batches.
-_FEW_LEVELS = 12
+_STATED = re.compile(r"(factor|numeric)\((.+)\)")
 
 
 class DesignOptions(NamedTuple):
@@ -115,16 +115,38 @@ def _perturbed(column: pd.Series, genes: pd.Index, regulators: Iterable[str]) ->
     return np.array(list(map(JOINT.join, hits)), object)[codes]
 
 
-def _covariate(column: pd.Series, samples: pd.Index) -> Any:
-    if column.dtype == object and pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float"):
-        column = column.astype(float)
+def _are_batches(name: str, values: np.ndarray) -> bool:
+    if (values % 1).any():
+        return False
+    counted = f"{len(np.unique(values)):,} whole numbers in {len(values):,} samples"
+    as_batches, as_slope = f'"factor({name})"', f'"numeric({name})"'
+    if (reading := reading_of(values)) is None:
+        raise InputError(
+            f"The covariate {name!r} has {counted}, which may label batches or measure something. "
+            f"In covariates (--covariate), write {as_batches} for batches or {as_slope} for a slope."
+        )
+    taken, other = ("batches", as_slope) if reading == "batches" else ("a measurement", as_batches)
+    log.info(f"The covariate {name!r} ({counted}) is taken as {taken}; if that is wrong, write {other}")
+    return reading == "batches"
+
+
+def _covariate(table: pd.DataFrame, asked: str, samples: pd.Index) -> tuple[str, Any]:
+    """Its name, and its values as floats for a measurement or as categories for batches."""
+    stated = _STATED.fullmatch(asked) if isinstance(asked, str) and asked not in table else None
+    kind, asked = stated.groups() if stated else (None, asked)
+    column = column_named(table, asked, "covariates")
+    name, numbers = str(column.name), ("integer", "floating", "mixed-integer-float")
+    if kind == "numeric" or (column.dtype == object and pd.api.types.infer_dtype(column) in numbers):
+        try:
+            column = column.astype(float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The covariate {name!r} must hold numbers: {error}.") from None
     numeric = column.dtype.kind in "fiu"
     values = column.to_numpy(float, na_value=np.nan) if numeric else labels_of(column)
     if (absent := ~np.isfinite(values) if numeric else values == "").any():
-        raise InputError(f"The covariate {column.name!r} has no value for the samples {some(samples[absent])}.")
-    if numeric and ((values % 1).any() or len(np.unique(values)) > min(_FEW_LEVELS, len(values) / 2)):
-        return values
-    return pd.Categorical(labels_of(column))
+        raise InputError(f"The covariate {name!r} has no value for the samples {some(samples[absent])}.")
+    batches = kind == "factor" if kind else not numeric or _are_batches(name, values)
+    return name, pd.Categorical(labels_of(column)) if batches else values
 
 
 def sample_table(x: Any, samples: pd.Index, design: Any, needed: bool) -> pd.DataFrame:
@@ -173,8 +195,8 @@ def design_of(x: Any, samples: pd.Index, genes: pd.Index, regulators: Iterable[s
     names = [asked.covariates] if isinstance(asked.covariates, str) else asked.covariates
     if isinstance(names, pd.DataFrame | pd.Series):
         raise InputError("covariates takes the names of columns; give the table itself as design.")
-    chosen = [column_named(table, name, "covariates") for name in (() if names is None else names)]
-    covariates = pd.DataFrame({str(column.name): _covariate(column, samples) for column in chosen}) if chosen else None
+    chosen = dict(_covariate(table, name, samples) for name in (() if names is None else names))
+    covariates = pd.DataFrame(chosen) if chosen else None
     design = Design(samples, time, series, perturbed, covariates, columns)
     if asked.design is not None and not design.summary():
         log.info(f"The design gives no time, series or perturbed gene; its columns are {some(table.columns, 12)}")
