@@ -4,8 +4,10 @@ import logging
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import grnbridge as gb
+from grnbridge.io.designs.carried import carry
 from grnbridge.io.designs.design_columns import DesignOptions
 from grnbridge.io.expression.objects import with_design
 
@@ -137,7 +139,47 @@ def test_a_time_column_travels_with_its_rows(write, tmp_path):
     design = design_of(x.iloc[[5, 0, 1, 3]])
     assert (design.time.tolist(), design.series.tolist()) == ([100, 0, 50, 0], [1, 0, 0, 1])
     pd.concat([x[:3], x[3:]]).to_parquet(tmp_path / "x.parquet")
-    assert design_of(x.set_axis(X.index)).time is None
+    assert design_of(x.set_axis(X.index)).time.tolist() == [0, 50, 100] * 2
+
+
+@pytest.fixture(params=["unnamed", "named", "h5ad", "sparse h5ad"])
+def timed(request, write, tmp_path, monkeypatch):
+    """A frame as it is read, whose gene A equals its time."""
+    x = X.assign(A=np.arange(6.0), B=[0, 1.5, 0, 0, 2, 0])
+    if "h5ad" not in request.param:
+        return gb.read_expression(write(x.assign(Time=x["A"], Total=1).to_csv(index=request.param == "named")))
+    monkeypatch.setattr("grnbridge.io.expression.reading.DENSE_CELLS", 0)
+    # An AnnData's default names are row numbers as text.
+    obs = pd.DataFrame({"time": range(6)}, list("012345"))
+    values = sparse.csr_matrix(x) if "sparse" in request.param else x.to_numpy()
+    pytest.importorskip("anndata").AnnData(values, obs, pd.DataFrame(index=x.columns)).write_h5ad(tmp_path / "x.h5ad")
+    return gb.read_expression(tmp_path / "x.h5ad")
+
+
+@pytest.mark.filterwarnings("ignore:Left out totals")
+@pytest.mark.parametrize("rows", [[0, 1, 2, 3, 4, 5], [5, 3, 0, 1, 4, 2], [4, 1, 2], [1, 1, 5]])
+def test_a_carried_design_reaches_the_right_rows_or_stops(timed, rows):
+    chosen = timed.iloc[rows]
+    renumbered = chosen.reset_index(drop=True)
+    dense = renumbered.astype(pd.Float64Dtype())
+    for x in (chosen, chosen[["B", "A"]] * 2, renumbered, renumbered.iloc[:, ::-1], dense):
+        assert design_of(x).time.tolist() == rows
+    assert design_of(renumbered[1:]).time.tolist() == rows[1:]
+    for x in (renumbered * 2, renumbered[["B", "A"]]):
+        with pytest.raises(gb.InputError, match="lost their labels"):
+            design_of(x)
+        assert design_of(x, x[[]]).time is None
+
+
+def test_equal_rows_are_not_guessed_and_an_unused_design_stops_nothing(caplog):
+    x = X.iloc[[0, 0, 1, 2, 3, 4]].set_axis(X.index)
+    carry(x, table(batch=list("ababab")))
+    assert design_of(x.reset_index(drop=True), covariates="batch").covariates["batch"].tolist() == list("ababab")
+    with pytest.raises(gb.InputError, match="lost their labels"):
+        design_of(x[1:].reset_index(drop=True), covariates="batch")
+    with caplog.at_level(logging.INFO, "grnbridge"):
+        assert design_of(x[1:].reset_index(drop=True)).summary() == {}
+    assert "It is not used" in caplog.text
 
 
 def test_obs_serves_and_its_unfit_columns_are_skipped(tmp_path, caplog):

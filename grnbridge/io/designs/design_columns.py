@@ -11,7 +11,8 @@ import pandas as pd
 from grnbridge.core.design import JOINT, Design
 from grnbridge.core.names import as_names, log
 from grnbridge.errors import InputError, some
-from grnbridge.io.designs.sample_tables import own_table, rows_for
+from grnbridge.io.designs.carried import own_table
+from grnbridge.io.designs.sample_tables import rows_for
 from grnbridge.io.designs.whole_numbers import reading_of
 
 _TIME = r"^([^\W\d]*)[ _]*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ _]*([^\W\d]*)$"
@@ -151,7 +152,7 @@ def _covariate(table: pd.DataFrame, asked: str, samples: pd.Index) -> tuple[str,
 
 def sample_table(x: Any, samples: pd.Index, design: Any, needed: bool) -> pd.DataFrame:
     """One row per sample: of the design if one is given, else of what `x` says itself."""
-    table = own_table(x) if design is None else design
+    table = own_table(x, needed) if design is None else design
     if table is not None:
         try:
             return rows_for(table, samples)

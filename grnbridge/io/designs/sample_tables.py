@@ -1,6 +1,5 @@
 """Tables of what is known about the samples: read them, carry them with a frame, and match them to the samples."""
 
-import json
 import re
 from collections.abc import Iterable
 from os import PathLike
@@ -16,7 +15,7 @@ from grnbridge.io.tables.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
 
 _SAMPLE_COLUMN = re.compile(r"(sample|cell|barcode|cond)s?(id|name)?s?|id|index|rownames?|unnamed0|")
-_ROLES = ("time", "series", "perturbed")
+ROLES = ("time", "series", "perturbed")
 # "None" is left out: among treatments, it is one of them.
 _NOT_GIVEN = ("", "NA", "N/A", "n/a", "#N/A", "NaN")
 _CHAIN = ["isTs", "prevCol", "del.t"]
@@ -112,9 +111,9 @@ def read_design(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
     likely = [k for k, name in enumerate(table.first) if _SAMPLE_COLUMN.fullmatch(plain(name))]
     # A column `sample` may say which donor each cell is from.
     distinct = [k for k in (*likely, 0) if len(table.text(k).unique()) == len(table.columns[k])]
-    distinct = [k for k in distinct if plain(table.first[k]) not in _ROLES]
+    distinct = [k for k in distinct if plain(table.first[k]) not in ROLES]
     labels = table.first.index("condName") if "condName" in table.first else [*distinct, *likely, 0][0]
-    if plain(table.first[labels]) in _ROLES:
+    if plain(table.first[labels]) in ROLES:
         raise table.error(f"no column names the samples: add one called sample to {some(table.first)}.")
     frame = pd.DataFrame(
         {name: _typed(table, k) for k, name in enumerate(table.first) if k != labels}, range(len(table.columns[0]))
@@ -138,31 +137,8 @@ def timed_rows(time: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"time": numbers} | ({"series": series} if in_turn else {}))
 
 
-def time_column(table: Table, column: int, samples: pd.Index) -> pd.DataFrame:
-    return timed_rows(_typed(table, column)).set_axis(samples)
-
-
-def carry(frame: pd.DataFrame, design: pd.DataFrame) -> None:
-    """As one text, since pandas compares and stores `attrs`, and can do neither with a DataFrame."""
-    if design.shape[1]:
-        columns = {
-            str(name): (column.cat.rename_categories(str) if column.dtype == "category" else column)
-            .astype(object)
-            .where(column.notna(), None)
-            .tolist()
-            for name, column in design.items()
-        }
-        frame.attrs["design"] = json.dumps({"samples": design.index.tolist(), "columns": columns}, default=str)
-
-
-def own_table(x: Any) -> pd.DataFrame | None:
-    """What the expression data themselves say of their samples."""
-    if hasattr(x, "var_names"):
-        return getattr(x, "obs", None)
-    if isinstance(x, pd.DataFrame) and str(text := x.attrs.get("design")).startswith('{"samples": '):
-        stored = json.loads(str(text))
-        return pd.DataFrame(stored["columns"], stored["samples"])
-    return None
+def time_column(table: Table, column: int) -> pd.DataFrame:
+    return timed_rows(_typed(table, column))
 
 
 def rows_for(table: Any, samples: pd.Index) -> pd.DataFrame:

@@ -11,7 +11,8 @@ import pandas as pd
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import plain
 from grnbridge.errors import DataWarning, cut, some
-from grnbridge.io.designs.sample_tables import carry, time_column
+from grnbridge.io.designs.carried import carry
+from grnbridge.io.designs.sample_tables import time_column
 from grnbridge.io.tables import column_names as named
 from grnbridge.io.tables.cells import Table, is_number, is_value, matches
 
@@ -193,10 +194,10 @@ def from_table(
     if genes_in == "columns":
         samples = None if label is None else table.names(label).to_numpy()
         frame = pd.DataFrame(values.T, index=samples, columns=names, copy=False)
+        reading = _without_totals(frame, how + (f"; the samples' times: {table.first[times[0]]}" if times else ""))
         if times:
-            carry(frame, time_column(table, times[0], frame.index))
-            how += f"; the samples' times: {table.first[times[0]]}"
-        return _without_totals(frame, how)
+            carry(reading.frame, time_column(table, times[0])[frame.index.isin(reading.frame.index)])
+        return reading
     genes = [f"G{k + 1}" for k in range(values.shape[1])] if label is None else table.text(label).to_numpy()
     frame = pd.DataFrame(values, index=names, columns=genes, copy=False)
     if (blank := unnamed(frame.columns)).all():

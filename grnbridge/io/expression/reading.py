@@ -11,7 +11,7 @@ import pandas as pd
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import as_names, log
 from grnbridge.errors import InputError, check_choice, check_count, some
-from grnbridge.io.designs.sample_tables import carry
+from grnbridge.io.designs.carried import carry
 from grnbridge.io.expression.anndata_files import Annotated, read_h5ad
 from grnbridge.io.expression.damaged_genes import warn_of_copies, warn_of_dates
 from grnbridge.io.expression.plain_tables import from_table, has_header, unnamed, warn_left_out
@@ -190,7 +190,7 @@ def read_expression(
     -------
     DataFrame
         Samples x genes. `attrs["read"]` says how the file was understood. A `Time` column, or the `obs` of an .h5ad
-        file, travels in `attrs["design"]`, where `infer` finds it by sample name.
+        file, travels in `attrs["design"]`, where `infer` finds it.
 
     Examples
     --------
