@@ -8,6 +8,7 @@ from .analysis.graphs import to_cpdag as to_cpdag
 from .analysis.ranking import rank_regulators as rank_regulators
 from .analysis.scores import Scores as Scores
 from .analysis.scores import evaluate as evaluate
+from .core.experiment import Experiment as Experiment
 from .core.network import Network as Network
 from .core.prior import Prior as Prior
 from .errors import ClusterError as ClusterError
@@ -31,6 +32,7 @@ from .methods.inference import infer as infer
 from .plots.figures import plot_edge as plot_edge
 from .plots.figures import plot_matrix as plot_matrix
 from .plots.report import report as report
+from .preparation.prepare import prepare as prepare
 from .r.checks.validation import validate as validate
 from .runtime.tasks import execution as execution
 from .simulation.data import Simulation as Simulation

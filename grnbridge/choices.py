@@ -11,6 +11,7 @@ Links = Literal["linear", "quadratic", "sigmoid", "sinusoidal", "mixed"]
 Margins = Literal["gaussian", "beta", "gamma"]
 Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
 Duplicates = Literal["error", "mean", "sum", "first", "rename"]
+Values = Literal["counts", "tpm", "intensities", "logs", "scaled", "ct"]
 Transform = Literal["auto", "none", "log", "depth"]
 
 REGULON_SIZE = 50

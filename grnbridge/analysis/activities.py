@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Transform
+from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Transform, Values
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.names import as_names, explain_mismatch, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.core.regulons import signed
 from grnbridge.errors import InputError, check_count
-from grnbridge.io.designs.design_columns import DesignOptions
-from grnbridge.io.expression.objects import check_expression, with_design
-from grnbridge.preparation.prepare import prepare
+from grnbridge.preparation.prepare import as_experiment
 from grnbridge.runtime.tasks import spans
 
 _BLOCK_CELLS = 2**23
@@ -86,6 +84,7 @@ def activity(
     size: int | None = REGULON_SIZE,
     fdr: float | None = None,
     min_size: int = 5,
+    values: Values | None = None,
     layer: str | None = None,
     design: pd.DataFrame | None = None,
     covariates: str | Iterable[str] | None = None,
@@ -98,15 +97,15 @@ def activity(
 
     Parameters
     ----------
-    x : DataFrame, array, sparse matrix or AnnData, samples x genes
+    x : Experiment; or DataFrame, array, sparse matrix or AnnData, samples x genes
     network : Network, Prior, or DataFrame of source, target and weight
         A network is cut to its `regulons`. A prior's supported pairs, and a table of weights, are used whole.
     size, fdr
         See `Network.regulons`.
     min_size : int
         Leave out regulators with fewer targets among the usable genes.
-    layer, design, covariates, transform, missing, duplicates
-        As in `infer`.
+    values, layer, design, covariates, transform, missing, duplicates
+        See `prepare`.
     store : str, optional
         Also put the result in an AnnData's `obsm`, under this key.
 
@@ -127,15 +126,11 @@ def activity(
     if store is not None and not hasattr(x, "obsm"):
         raise InputError(f"store needs an AnnData; got {type(x).__name__}.")
     regulons = regulons_from(network, size, fdr)
-    labelled = with_design(x, DesignOptions(design, None, None, None, covariates), None, layer)
-    samples = labelled.design.names
-    data, _ = prepare(check_expression(labelled, missing=missing, duplicates=duplicates)[0], transform)
-    names, weights = _weights(regulons, data, min_size)
-    result = pd.DataFrame(_t_values(data, weights).T, data.design.names, names)
-    if len(result) < len(samples):
-        if not samples.is_unique:
-            raise InputError("Some samples were left out, and since sample names repeat, the rest cannot be placed.")
-        result = result.reindex(samples)
+    reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
+    experiment = as_experiment(x, regulons["source"].unique(), design=design, covariates=covariates, **reading)
+    names, weights = _weights(regulons, experiment.data, min_size)
+    result = pd.DataFrame(np.nan, experiment.samples, names)
+    result.iloc[experiment.kept] = _t_values(experiment.data, weights).T
     if store is not None:
         x.obsm[store] = result.set_axis(x.obs_names)
     return result

@@ -9,11 +9,12 @@ from scipy.special import expit, logit
 
 from grnbridge.choices import REGULON_SIZE
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.experiment import Experiment
 from grnbridge.core.names import explain_mismatch, log
-from grnbridge.core.network import Network, Origin
+from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_range
 from grnbridge.measures.significance import q_values, two_sided
-from grnbridge.methods.groups import prepared_again
+from grnbridge.methods.groups import experiment_of
 from grnbridge.runtime.rows import mid_ranks, standardise
 from grnbridge.runtime.tasks import spans
 
@@ -102,12 +103,12 @@ def _changed_regulators(edges: pd.DataFrame, n_sources: int, n_genes: int, fdr: 
     return table.drop(columns="fewest").rename_axis("regulator").reset_index()
 
 
-def _origins(networks: tuple[Network, Network], x: Any, design: pd.DataFrame | None) -> list[Origin]:
+def _experiments(networks: tuple[Network, Network], x: Any, design: pd.DataFrame | None) -> list[Experiment]:
     if x is not None:
         if not isinstance(x, tuple) and not all("group" in network.details for network in networks):
             raise InputError("These are not networks of groups, so give each its own expression data.")
         pairs = zip(networks, x if isinstance(x, tuple) else (x, x), strict=True)
-        return [Origin(values, design, network.options.get("group_by")) for network, values in pairs]
+        return [experiment_of(network, values, design) for network, values in pairs]
     origins = [network.origin for network in networks if network.origin is not None]
     if len(origins) < 2:
         raise InputError("A stored network has no samples to resample. Give its data as x (--expression).")
@@ -158,7 +159,7 @@ def compare(
     networks = first, second
     if not all(isinstance(network, Network) for network in networks):
         raise InputError("compare takes two networks, from infer, infer_groups or read_network.")
-    one, other = map(prepared_again, networks, _origins(networks, x, design))
+    one, other = (experiment.data for experiment in _experiments(networks, x, design))
     shared = one.genes.intersection(other.genes)
     if len(shared) < 2:
         raise explain_mismatch(other.genes, one.genes, (), "second network")

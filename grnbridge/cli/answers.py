@@ -10,7 +10,6 @@ import grnbridge as gb
 from grnbridge import choices
 from grnbridge.cli import file_options as per_file
 from grnbridge.cli import options as shared
-from grnbridge.cli.messages import each_once
 from grnbridge.cli.options import designing, tuning
 from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output, replacing
@@ -79,6 +78,7 @@ def activity(
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
+    values: shared.Values = None,
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
@@ -99,13 +99,13 @@ def activity(
     names, table = per_file.load_regulators(regulators, None, None), gb.read_design(design) if design else None
     x = shared.load_expression(given, regulators=names if known is None else known.genes)
     groups = _labels(x, group_by, table) if group_by else None
-    options = {name: given[name] for name in ("covariates", "transform", "missing", "duplicates")}
-    with each_once():
-        if known is None:
-            known = gb.infer(x, regulators=names, top=choices.COMMAND_TOP, design=table, **options)
-            known.details["read"] = x.attrs["read"]
-        weights = regulons_from(known, size, fdr)
-        activities = gb.activity(x, weights, min_size=min_size, design=table, **options)
+    options = {name: given[name] for name in ("values", "covariates", "transform", "missing", "duplicates")}
+    experiment = gb.prepare(x, design=table, regulators=names if known is None else known.genes, **options)
+    if known is None:
+        known = gb.infer(experiment, top=choices.COMMAND_TOP)
+        known.details["read"] = x.attrs["read"]
+    weights = regulons_from(known, size, fdr)
+    activities = gb.activity(experiment, weights, min_size=min_size)
     ranking = None if groups is None else gb.rank_regulators(activities, groups, reference)
     by_regulator = activities.T.rename_axis("regulator").reset_index()
     _write_table(by_regulator, output, f"the activities of {len(by_regulator):,} regulators")

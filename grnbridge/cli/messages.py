@@ -1,8 +1,7 @@
 """Which messages a command prints."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from inspect import Parameter, signature
 from typing import Annotated, Any
 
@@ -26,20 +25,3 @@ def with_quiet(command: Callable[..., None]) -> Callable[..., None]:
     own = signature(command)
     run.__signature__ = own.replace(parameters=[*own.parameters.values(), option])  # type: ignore[attr-defined]
     return run
-
-
-@contextmanager
-def each_once() -> Iterator[None]:
-    """For steps that each prepare the same data, and so have the same things to say."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)

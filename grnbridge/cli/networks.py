@@ -16,7 +16,7 @@ from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output
 
 log = logging.getLogger("grnbridge")
-_PASSED_ON = ("method", "transform", "bootstraps", "subsample", "seed", "missing", "duplicates", "device")
+_PASSED_ON = ("method", "values", "transform", "bootstraps", "subsample", "seed", "missing", "duplicates", "device")
 _COLUMNS = ("time", "series", "perturbed", "covariates")
 
 
@@ -78,6 +78,7 @@ def infer(
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
+    values: shared.Values = None,
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",

@@ -60,7 +60,7 @@ class Dataset:
     """Finite values of genes that vary, one row per gene, regulators first."""
 
     values: Any
-    """A float64 array in either memory order, or a CSR matrix. It may be the user's own, and is never changed."""
+    """A float64 array in either memory order, or a CSR matrix. It is shared, and never changed."""
     genes: pd.Index
     n_regulators: int
     design: Design
@@ -71,8 +71,10 @@ class Dataset:
     """Where matrix products over the genes are formed. The values themselves stay on the host."""
     log_factors: np.ndarray | None = None
     """For each sample, the f with which a value x stands for log(1 + f x). So sparse data stay sparse."""
-    reads: np.ndarray | None = None
-    """Each gene's total, if the values were counted."""
+    depth: np.ndarray | None = None
+    """For each sample, a measure of its depth on a log scale, if the values show one."""
+    rows: np.ndarray | None = None
+    """Each gene's row of `values`, unless that is its own position. So choosing genes copies nothing."""
     stand_ins: tuple[str, ...] = ()
     """Genes that a prior or a perturbation makes sources even without values of their own."""
 
@@ -83,7 +85,7 @@ class Dataset:
 
     @property
     def n_genes(self) -> int:
-        return self.values.shape[0]
+        return len(self.genes)
 
     @property
     def n_samples(self) -> int:
@@ -93,11 +95,6 @@ class Dataset:
     def n_effective(self) -> int:
         """The sample size for a test: the residual degrees of freedom, and one for the mean."""
         return self.n_samples - self.design.spent
-
-    @property
-    def depth(self) -> np.ndarray | None:
-        """The log of each sample's size, if the values were freed of it."""
-        return -np.log(self.log_factors) if self.log_factors is not None and np.ptp(self.log_factors) else None
 
     @property
     def stays_sparse(self) -> bool:
@@ -125,9 +122,12 @@ class Dataset:
         """Each name's place in name order, which breaks every tie."""
         return np.argsort(name_order(self.names))
 
+    def stored_rows(self, genes: slice | np.ndarray) -> np.ndarray:
+        return (np.arange(self.n_genes) if self.rows is None else self.rows)[genes]
+
     def sparse_block(self, genes: slice | np.ndarray) -> Any:
         """Rows of sparse values on their log scale, before any step or adjustment."""
-        stored = self.values[genes].astype(float)
+        stored = self.values[self.stored_rows(genes)].astype(float)
         if self.log_factors is not None:
             stored.data = _logged(stored.data, self.log_factors[stored.indices])
         return stored
@@ -137,8 +137,8 @@ class Dataset:
         if not isinstance(self.values, np.ndarray):
             rows = self.sparse_block(genes).toarray()
         else:
-            by_sample = self.values.flags.f_contiguous
-            rows = _transposed(self.values.T, np.arange(self.n_genes)[genes]) if by_sample else self.values[genes]
+            by_sample, places = self.values.flags.f_contiguous, self.stored_rows(genes)
+            rows = _transposed(self.values.T, places) if by_sample else self.values[places]
             if self.log_factors is not None:
                 rows = _logged(rows, self.log_factors)
         rows = np.require(rows, float, ["C", "W"])
@@ -164,6 +164,10 @@ class Dataset:
         """Without the adjustment for covariates, which would part tied values."""
         return replace(self, design=replace(self.design, covariates=None))
 
+    def as_stored(self) -> "Dataset":
+        """Without the logarithm too."""
+        return replace(self.as_measured(), log_factors=None)
+
     def given_depth(self, *further: np.ndarray) -> "Dataset":
         """With curves in each measure of depth as covariates, for tests: low genes follow depth even when scaled."""
         depths = [depth for depth in (self.depth, *further) if depth is not None]
@@ -183,11 +187,12 @@ class Dataset:
         return replace(self, steps=(*self.steps, step))
 
     def resampled(self, samples: np.ndarray) -> "Dataset":
-        factors = None if self.log_factors is None else self.log_factors[samples]
-        return replace(self, values=self.values[:, samples], design=self.design.take(samples), log_factors=factors)
+        factors, depth = (None if each is None else each[samples] for each in (self.log_factors, self.depth))
+        dense = isinstance(self.values, np.ndarray)
+        values = np.take(self.values, samples, axis=1) if dense else self.values[:, samples]
+        return replace(self, values=values, design=self.design.take(samples), log_factors=factors, depth=depth)
 
-    def with_genes(self, kept: np.ndarray) -> "Dataset":
-        """The genes at these ascending positions."""
-        n_regulators = int(np.searchsorted(kept, self.n_regulators))
-        reads = None if self.reads is None else self.reads[kept]
-        return replace(self, values=self.values[kept], genes=self.genes[kept], n_regulators=n_regulators, reads=reads)
+    def with_genes(self, kept: np.ndarray, n_regulators: int | None = None) -> "Dataset":
+        """The genes at these positions; all are regulators unless the first few are."""
+        count = len(kept) if n_regulators is None else n_regulators
+        return replace(self, rows=self.stored_rows(kept), genes=self.genes[kept], n_regulators=count)

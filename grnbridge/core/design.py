@@ -35,6 +35,12 @@ class Design:
     """Numeric columns are measurements, and the others name batches."""
     columns: dict[str, str] = field(default_factory=dict)
     """The user's names for time, series and perturbed."""
+    taken: np.ndarray | None = None
+    """Where these samples stood in the input, unless they are all of it."""
+
+    @property
+    def positions(self) -> np.ndarray:
+        return np.arange(len(self.names)) if self.taken is None else self.taken
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -86,7 +92,7 @@ class Design:
             None if each is None else each[samples] for each in (self.time, self.series, self.perturbed)
         )
         covariates = None if self.covariates is None else self.covariates.iloc[samples]
-        return Design(self.names[samples], time, series, perturbed, covariates, self.columns)
+        return Design(self.names[samples], time, series, perturbed, covariates, self.columns, self.positions[samples])
 
     def summary(self) -> dict[str, Any]:
         """What the design holds, in plain values."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.choices import REGULON_SIZE, FileFormat
+from grnbridge.core.experiment import Experiment
 from grnbridge.core.names import as_names
 from grnbridge.core.regulons import regulons_of, with_reverses
 from grnbridge.errors import InputError
@@ -22,14 +23,6 @@ FORMAT = 1
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
-
-
-class Origin(NamedTuple):
-    """The user's own objects that a network was inferred from; nothing is copied."""
-
-    x: Any
-    design: pd.DataFrame | None
-    group_by: str | pd.Series | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -50,8 +43,8 @@ class Network:
         For a gold standard that lists its non-edges: those pairs.
     inputs : tuple of str
         The files that it came from, which `write` refuses to replace.
-    origin : optional
-        A reference to the data, for `compare`. It is never written, pickled or copied.
+    origin : Experiment, optional
+        The prepared data, for `compare`. It is never written, pickled or copied.
 
     Examples
     --------
@@ -73,7 +66,7 @@ class Network:
     separating_sets: dict[tuple[str, str], tuple[str, ...]] | None = None
     absent: pd.DataFrame | None = None
     inputs: tuple[str, ...] = ()
-    origin: Origin | None = None
+    origin: Experiment | None = None
 
     def __post_init__(self) -> None:
         if list(getattr(self.edges, "columns", ()))[:5] != WRITTEN_COLUMNS:

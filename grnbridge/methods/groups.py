@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.dataset import MIN_SAMPLES, Dataset
-from grnbridge.core.names import as_names, log, name_order
-from grnbridge.core.network import Network, Origin
+from grnbridge.core.experiment import Experiment
+from grnbridge.core.names import log, name_order
+from grnbridge.core.network import Network
 from grnbridge.errors import DataWarning, InputError, some
-from grnbridge.io.designs.design_columns import DesignOptions, column_named, labels_of, sample_table
+from grnbridge.io.designs.design_columns import column_named, labels_of, sample_table
 from grnbridge.io.designs.sample_tables import rows_for
-from grnbridge.io.expression.objects import Labelled, check_expression, with_design
-from grnbridge.methods.inference import infer, whole_group
+from grnbridge.io.expression.stored_counts import MAIN
+from grnbridge.methods.inference import infer
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName
-from grnbridge.preparation.prepare import kind_of, prepare
-from grnbridge.preparation.values import Kind
+from grnbridge.preparation.prepare import as_experiment, part_of, preparation_options
 
 
 def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -> dict[Hashable, np.ndarray]:
@@ -25,7 +24,8 @@ def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -
     if isinstance(by, pd.Series):
         column = rows_for(by.to_frame("group"), samples)["group"]
     elif isinstance(by, str):
-        column = column_named(sample_table(x, samples, design, needed=True), by, "by (--group-by)")
+        table = x.table if isinstance(x, Experiment) else sample_table(x, samples, design, needed=True)
+        column = column_named(table, by, "by (--group-by)")
     else:
         raise InputError(f"by takes a column's name, or a Series of labels by sample name; got {type(by).__name__}.")
     codes, labels = pd.factorize(column.mask(labels_of(column) == ""), sort=column.dtype != object)
@@ -35,25 +35,16 @@ def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -
     return {keys[k]: np.flatnonzero(codes == k) for k in order}
 
 
-def _checks(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: options[name] for name in ("missing", "duplicates") if name in options}
-
-
-def _shared_kind(whole: Labelled, options: dict[str, Any]) -> Kind | None:
-    """Recognised on all samples, so that every group is prepared alike."""
-    return None if options.get("transform") == "none" else kind_of(whole, **_checks(options))
-
-
 def infer_groups(
     x: Any, by: str | pd.Series, method: MethodName = DEFAULT_METHOD, **options: Any
 ) -> dict[Hashable, Network]:
     """Infer one network for each group of samples, such as a cell type or a condition.
 
-    What kind of values `x` holds is recognised once, so all groups are prepared alike.
+    The values are prepared once, so all groups are on one scale.
 
     Parameters
     ----------
-    x : DataFrame, array, sparse matrix or AnnData, samples x genes
+    x : Experiment; or DataFrame, array, sparse matrix or AnnData, samples x genes
     by : str or Series
         A column of the design or of an AnnData's `obs`, or each sample's label, indexed by sample name.
     method : str
@@ -75,23 +66,18 @@ def infer_groups(
     >>> {group: network.details["n_samples"] for group, network in networks.items()}
     {'B': 100, 'T': 100}
     """
-    asked = DesignOptions.taken_from(options)
-    if options.get("regulators") is not None:
-        options["regulators"] = as_names(options["regulators"], "regulators")
-    given = whole_group(x, asked, options.get("regulators"), options.pop("layer", None))
-    whole = given.labelled
-    members = group_members(x, whole.design.names, by, asked.design)
-    if len(others := whole.design.names.delete(np.concatenate(list(members.values())))):
+    preparation = preparation_options(options)
+    whole = as_experiment(x, **preparation)
+    regulators = preparation.get("regulators") if x is whole else whole.regulators
+    regulators = None if regulators is None else list(regulators)
+    members = group_members(x, whole.samples, by, preparation.get("design"))
+    if len(others := whole.samples.delete(np.concatenate(list(members.values())))):
         warnings.warn(f"Left out samples that have no group: {some(others)}.", DataWarning, 2)
-    kind = _shared_kind(whole, options)
     networks, skipped = dict[Hashable, Network](), dict[Hashable, str]()
     for group, samples in members.items():
-        if len(samples) < MIN_SAMPLES:
-            skipped[group] = f"It has too few samples: {len(samples)}, and at least {MIN_SAMPLES} are needed."
-            continue
         log.info(f"Group {group}: {len(samples):,} samples")
         try:
-            network = infer(given._replace(labelled=whole.take(samples), kind=kind), method, **options)
+            network = infer(part_of(whole, samples), method, regulators=regulators, **options)
         except InputError as error:
             # Memory, a cluster or a missing package are no fault of one group.
             if type(error) is not InputError:
@@ -100,7 +86,6 @@ def infer_groups(
             continue
         network.details["group"] = str(group)
         network.options["group_by"] = str(getattr(by, "name", by) or "labels")
-        network.origin = Origin(x, asked.design, by)
         networks[group] = network
     if not networks:
         largest = max(members, key=lambda group: len(members[group]))
@@ -110,24 +95,26 @@ def infer_groups(
     return networks
 
 
-def prepared_again(network: Network, origin: Origin) -> Dataset:
-    """The values that a network was inferred from, by the options on its record."""
-    options, kind = network.options, None
+def experiment_of(network: Network, x: Any, design: pd.DataFrame | None) -> Experiment:
+    """The experiment that a stored network was inferred from, by the options on its record."""
+    options = preparation_options(dict(network.options))
     # A table has no layers, and a reader has chosen one already.
-    has_layers = hasattr(origin.x, "obs") and not getattr(origin.x, "attrs", {}).get("layer")
-    layer = options.get("layer") if has_layers else None
-    asked = DesignOptions(origin.design, *(options.get(role) for role in ("time", "series", "perturbed", "covariates")))
+    has_layers = hasattr(x, "obs") and not getattr(x, "attrs", {}).get("layer")
+    options["layer"] = options.get("layer", MAIN) if has_layers else None
     # `infer` has given these warnings.
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        labelled = with_design(origin.x, asked, network.regulators, layer)
-        if origin.group_by is not None:
-            members = group_members(origin.x, labelled.design.names, origin.group_by, origin.design)
-            samples = {str(group): rows for group, rows in members.items()}.get(network.details["group"])
-            if samples is None:
-                raise InputError(f"These data have no group {network.details['group']!r}, only {some(members)}.")
-            kind = _shared_kind(labelled, options)
-            labelled = labelled.take(samples)
-        data, _ = prepare(check_expression(labelled, **_checks(options))[0], options.get("transform", "auto"), kind)
-    if data.n_samples != (expected := network.details.get("n_samples", data.n_samples)):
-        raise InputError(f"The network is of {expected:,} samples, but its data now have {data.n_samples:,}.")
-    return data
+        experiment = x if isinstance(x, Experiment) else as_experiment(x, network.regulators, design=design, **options)
+        if (group := network.details.get("group")) is not None:
+            members = group_members(x, experiment.samples, network.options["group_by"], design)
+            if (samples := {str(name): rows for name, rows in members.items()}.get(group)) is None:
+                raise InputError(f"These data have no group {group!r}, only {some(members)}.")
+            experiment = part_of(experiment, samples)
+    count, signature = experiment.data.n_samples, network.details.get("signature", experiment.signature)
+    if count != (expected := network.details.get("n_samples", count)):
+        raise InputError(f"The network is of {expected:,} samples, but its data now have {count:,}.")
+    if not np.allclose(signature, experiment.signature, rtol=1e-4, atol=0):
+        raise InputError(
+            "These are not the values that the network was inferred from. Check that they have not changed, and that "
+            "two data sets are in the order of their networks."
+        )
+    return experiment

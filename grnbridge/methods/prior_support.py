@@ -1,7 +1,6 @@
 """How far the expression data bear a prior out, with no gold standard; and which source supports each edge."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges
 from grnbridge.core.names import log
-from grnbridge.core.prior import UNKNOWN, Beliefs, Prior
-from grnbridge.errors import DataWarning, InputError, some
+from grnbridge.core.prior import UNKNOWN, Beliefs
+from grnbridge.errors import DataWarning, InputError
 from grnbridge.measures.edge_values import UnitRows, row_products
 from grnbridge.methods.method import Method
 from grnbridge.runtime.jit import kernel
@@ -83,18 +82,6 @@ def support_z(data: Dataset, prior: Beliefs) -> float:
 
 def trust(z: float) -> float:
     return float(np.clip((z - _NO_TRUST) / (_FULL_TRUST - _NO_TRUST), 0, 1))
-
-
-def with_informed_stand_ins(data: Dataset, prior: Prior) -> Dataset:
-    """A source without values is kept only if it was perturbed, or one of its known targets has some."""
-    known = prior.edges["source"][prior.edges["target"].isin(data.genes) & (prior.edges["belief"] > UNKNOWN)]
-    informed = {*known.unique(), *data.design.perturbations().genes}
-    data = replace(data, stand_ins=tuple(informed.intersection(data.stand_ins)))
-    if len(unmeasured := data.names[data.n_genes :].intersection(known.unique())):
-        log.info(
-            f"{len(unmeasured):,} regulators have no usable values, and are known by their targets: {some(unmeasured)}"
-        )
-    return data
 
 
 def settle_weight(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:

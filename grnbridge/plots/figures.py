@@ -1,12 +1,14 @@
 """Plots of scores, networks and the data behind them. Each returns its matplotlib axes."""
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.errors import InputError, check_count
+from grnbridge.core.experiment import Experiment
+from grnbridge.errors import DataWarning, InputError, check_count, some
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -148,17 +150,30 @@ def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "
     return ax
 
 
+def _prepared_genes(x: Any, names: list[str], options: dict[str, Any]) -> np.ndarray:
+    """One row each. What `infer` has warned of is not repeated."""
+    from grnbridge.preparation.prepare import as_experiment
+
+    lenient: dict[str, Any] = {} if isinstance(x, Experiment) else {"missing": "mean", "duplicates": "rename"}
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        data = as_experiment(x, **lenient | options).data
+    if absent := [name for name in names if name not in data.genes]:
+        causes = "constant, explained by the covariates, or detected too rarely (see transform)"
+        raise InputError(f"{some(absent)}: not in the data, {causes}.")
+    return data.block(data.genes.get_indexer(names))
+
+
 def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: Any) -> Any:
     """Draw the scatter of two genes across the samples, with the values that the methods see.
 
     Parameters
     ----------
-    x : DataFrame or AnnData, samples x genes
+    x : Experiment; or DataFrame or AnnData, samples x genes
     source, target : str
         The two genes.
     ax : matplotlib Axes, optional
     **preparation
-        The options of `infer` that prepare the values, such as `transform` and `missing`.
+        The options of `prepare`, such as `transform` and `missing`.
 
     Returns
     -------
@@ -172,9 +187,8 @@ def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: A
     'G1'
     """
     from grnbridge.measures.pair import dependence
-    from grnbridge.preparation.prepare import prepared_genes
 
-    a, b = prepared_genes(x, [str(source), str(target)], **preparation)
+    a, b = _prepared_genes(x, [str(source), str(target)], preparation)
     ax = ax or _new_axes((4.5, 4.5))
     ax.scatter(a, b, s=14, alpha=0.6, linewidths=0)
     ax.set(

@@ -6,19 +6,10 @@ from typing import Any
 import numpy as np
 
 from grnbridge.analysis.scores import Scores
+from grnbridge.core.experiment import GENES_LEFT_OUT, SAMPLES_LEFT_OUT, TRANSFORMS
 from grnbridge.core.network import Network
 from grnbridge.errors import some
 
-_TRANSFORMS = {
-    "none": "taken as they are",
-    "log": "put on a log scale",
-    "depth": "corrected for sequencing depth and put on a log scale",
-}
-_GENES_LEFT_OUT = {"rare_genes": "too rarely detected to judge", "constant_genes": "the same in every sample"}
-_SAMPLES_LEFT_OUT = {
-    "spoilt_samples": "nearly empty, or on another scale than the rest",
-    "repeated_samples": "an exact copy of an earlier sample",
-}
 _MEANINGS = {
     ("consensus",): "It combines several kinds of evidence that a regulator explains a gene. A higher score is more "
     "evidence, and not a larger effect.",
@@ -42,7 +33,7 @@ def _counted(number: int, noun: str) -> str:
 
 def genes_left_out(network: Network) -> dict[str, str]:
     """The reason for each gene that was in the data, but not used."""
-    return {gene: reason for key, reason in _GENES_LEFT_OUT.items() for gene in network.details.get(key, ())}
+    return {gene: reason for key, reason in GENES_LEFT_OUT.items() for gene in network.details.get(key, ())}
 
 
 def data_facts(network: Network) -> dict[str, str]:
@@ -60,12 +51,12 @@ def data_facts(network: Network) -> dict[str, str]:
         "Files": ", ".join(dict.fromkeys(PurePath(file).name for file in network.inputs)),
         "Read as": read,
         "Values": (f"They look like {details['values']}, and were " if "values" in details else "They were ")
-        + f"{_TRANSFORMS[details['transform']]}."
-        if details.get("transform") in _TRANSFORMS
+        + f"{TRANSFORMS[details['transform']]}."
+        if details.get("transform") in TRANSFORMS
         else "",
         "Left out": "\n".join(
             f"{_counted(len(details[key]), noun)} ({reason}): {some(details[key])}"
-            for noun, reasons in (("gene", _GENES_LEFT_OUT), ("sample", _SAMPLES_LEFT_OUT))
+            for noun, reasons in (("gene", GENES_LEFT_OUT), ("sample", SAMPLES_LEFT_OUT))
             for key, reason in reasons.items()
             if details.get(key)
         ),
@@ -95,7 +86,7 @@ def method_facts(network: Network) -> dict[str, str]:
     if network.options.get("bootstraps"):
         meaning += f" The scores sum up {network.options['bootstraps']:,} runs on resampled data."
     told = {"read", "values", "transform", "samples_are", "n_samples", "n_significant", "n_tests", "design"}
-    told |= {"prior_weight", *_GENES_LEFT_OUT, *_SAMPLES_LEFT_OUT}
+    told |= {"prior_weight", "signature", *GENES_LEFT_OUT, *SAMPLES_LEFT_OUT}
     facts = {
         "Method": f"{network.method}. {meaning}",
         "Options": _listed(network.options | {"seed": network.seed, "grnbridge": network.version}),

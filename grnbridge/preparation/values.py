@@ -1,136 +1,114 @@
-"""Recognise what the values are, and find the factors that bring linear ones to a common log scale."""
+"""Recognise what the values are. All that hangs on it is whether they need a logarithm."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from grnbridge.core.dataset import Dataset
+from grnbridge.choices import Values
+from grnbridge.preparation.survey import Survey, outlying
 from grnbridge.runtime.rows import standardise
-from grnbridge.runtime.tasks import spans
 
-# No logarithm of expression reaches this: 2 ** 25 is more reads than one gene gets.
-_LARGEST_LOG = 25
-# With fewer genes, what they share is as likely biology as depth.
-_GENES_FOR_DEPTH = 10
+# No logarithm of expression reaches this, and no Ct value.
+LARGEST_LOG = 45
+# Across the genes of a sample, logs are skewed by up to about 2.5, and linear values by 3.5 and more.
+_SKEW_OF_LOGS, _SKEW_OF_LINEAR = 2.0, 4.0
 # Centring fewer samples would take their skew away.
 _SAMPLES_FOR_SKEW = 5
 
 
-class Survey(NamedTuple):
-    """What the checks look at: an even sample of the genes, and each sample's sums over all of them."""
-
-    probe: np.ndarray
-    totals: np.ndarray
-    detected: np.ndarray
-    batch: np.ndarray
-
-    @classmethod
-    def of(cls, data: Dataset) -> "Survey":
-        totals, detected = np.zeros((2, data.n_samples))
-        for genes in spans(0, data.n_genes, 1024):
-            # SciPy would add float32 values in float32.
-            part = data.values[genes].astype(float, copy=False)
-            totals += np.ravel(part.sum(axis=0))
-            detected += np.ravel((part != 0).sum(axis=0))
-        return cls(data.as_measured().probe(), totals, detected, data.design.batches)
-
-    def take(self, samples: np.ndarray) -> "Survey":
-        return Survey(self.probe[:, samples], self.totals[samples], self.detected[samples], self.batch[samples])
-
-    def batches(self, least: int) -> list[np.ndarray]:
-        """The samples of each batch. Those of batches with fewer than `least` count as one."""
-        pooled = np.where(np.bincount(self.batch)[self.batch] < least, -1, self.batch)
-        return [np.flatnonzero(pooled == batch) for batch in np.unique(pooled)]
-
-
 class Kind(NamedTuple):
     name: str
+    reason: str
     linear: bool = False
     """It needs a logarithm."""
     sized: bool = False
-    """Its samples differ by a factor, such as sequencing depth."""
+    """Its samples surely differ by a factor, such as sequencing depth."""
     unit: float = 0.0
     """What one read amounts to; 0 if nothing was counted."""
-
-
-def _most(of_samples: np.ndarray) -> bool:
-    """By majority, so that a spoilt sample does not decide."""
-    return bool(of_samples.mean() > 0.5)
+    centred: bool = False
+    """The genes' levels are gone, and with them the scale on which depth would show."""
+    doubtful: bool = False
 
 
 def _skewness(rows: np.ndarray) -> float:
     unit = standardise(np.ascontiguousarray(rows))
-    return float(np.median((unit * unit * unit).sum(axis=1))) * rows.shape[1] ** 0.5
+    return float(np.median((unit * unit * unit).sum(axis=1))) * rows.shape[1] ** 0.5 if len(rows) else 0.0
 
 
-def _within_batches(survey: Survey) -> np.ndarray:
-    """A shift in a small batch would look like a long tail."""
-    if not survey.batch.any():
-        return survey.probe
-    parts = (survey.probe[:, samples] for samples in survey.batches(_SAMPLES_FOR_SKEW))
-    return np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts])
+def _skewness_above_zero(probe: np.ndarray) -> float:
+    """Of the typical sample."""
+    samples = probe.T[:: -(-probe.shape[1] // 50)]
+    return float(np.median([_skewness(sample[None, sample > 0]) for sample in samples if (sample > 0).any()] or 0))
 
 
-def _least_amount(probe: np.ndarray) -> float:
+def _skewness_of_genes(survey: Survey) -> float:
+    """Within batches, since a shift in a small one would look like a long tail."""
+    seen = survey.well_seen()
+    parts = (seen[:, samples] for samples in survey.batches(_SAMPLES_FOR_SKEW))
+    return _skewness(np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts]))
+
+
+def least_amount(probe: np.ndarray) -> float:
     """The lowest values above 0 are single reads, in whatever units."""
     return float(np.quantile(probe[probe > 0], 0.05))
 
 
+def _step(probe: np.ndarray) -> float:
+    """The number of which most values, and the commonest ones, are whole multiples; or 0."""
+    positive = probe[probe > 0]
+    positive = positive[:: -(-len(positive) // 20_000)]
+    distinct, counts = np.unique(positive, return_counts=True)
+    commonest = np.sort(distinct[np.argsort(-counts, kind="stable")[:5]])
+
+    def whole(values: np.ndarray, step: float) -> np.ndarray:
+        return np.abs(values / step - np.rint(values / step)) < 1e-4
+
+    # Logs that were rounded have finer steps.
+    steps = (step for step in (1.0, float(np.diff(commonest, prepend=0).min())) if step >= 0.25)
+    return next((step for step in steps if whole(commonest, step).all() and whole(positive, step).mean() > 0.5), 0.0)
+
+
+def _with_negative_values(probe: np.ndarray) -> Kind:
+    means, variances = probe.mean(axis=1), probe.var(axis=1)
+    if np.allclose(means, 0, atol=0.05) and abs(np.median(variances) ** 0.5 - 1) < 0.15:
+        return Kind("z-scores", "each gene has mean 0 and variance 1", centred=True)
+    return Kind("logs or similar", "some are well below 0", centred=bool(np.mean(means**2) < 4 * variances.mean()))
+
+
+def _unit(probe: np.ndarray) -> float:
+    return least_amount(probe) if (probe == 0).mean() > 0.01 else 0.0
+
+
 def recognise(survey: Survey) -> Kind:
-    probe, totals = survey.probe, survey.totals
+    """By the typical samples, so that a spoilt one does not decide."""
+    survey = survey.take(np.flatnonzero(~outlying(np.log(survey.probe.std(axis=0) + 1e-300), np.log(2))))
+    probe, totals, top = survey.probe, survey.totals, survey.probe.max(axis=0)
     # Subtracting a background leaves intensities a little below 0.
-    if _most(probe.min(axis=0) < -0.01 * probe.max(axis=0)) or not (probe > 0).any():
-        standard = np.allclose(probe.mean(axis=1), 0, atol=0.05) and abs(np.median(probe.std(axis=1)) - 1) < 0.15
-        return Kind("z-scores" if standard else "logs or similar")
-    zeros = (probe == 0).mean()
-    if _most((probe == np.rint(probe)).all(axis=0)):
-        mostly_unseen = zeros > 0.5 and np.median(probe[probe > 0]) <= 3
-        return Kind("UMI counts" if mostly_unseen else "counts", True, True, 1.0)
-    unit = _least_amount(probe) if zeros > 0.01 else 0.0
-    is_large = _most(probe.max(axis=0) > _LARGEST_LOG) or (zeros > 0.5 and _most(probe.max(axis=1) > _LARGEST_LOG / 2))
-    if _most(np.abs(totals / (np.median(totals) or 1) - 1) < 1e-3) and _skewness(probe.T) > 1:
-        return Kind("TPM or CPM", True, True, unit)
-    if is_large and _skewness(probe.T) > 1.5:
-        return Kind("estimated or normalised counts" if unit else "intensities", True, True, unit)
-    if not unit and _skewness(_within_batches(survey)) > 1:
-        return Kind("skewed positive values", True)
-    return Kind("logs or similar")
+    if (probe.min(axis=0) < -0.01 * top).mean() > 0.5 or not (probe > 0).any():
+        return _with_negative_values(probe)
+    if step := _step(probe):
+        sparse = (probe == 0).mean() > 0.5 and np.median(probe[probe > 0]) <= 3 * step
+        reason = "they are whole numbers" if step == 1 else f"they are multiples of {step:.3g}"
+        return Kind("UMI counts" if sparse else "counts", reason, True, True, step)
+    unit, skew = _unit(probe), _skewness_above_zero(probe)
+    if np.median(np.abs(totals / (np.median(totals) or 1) - 1)) < 1e-3 and _skewness(probe.T) > 1:
+        return Kind("TPM or CPM", "all samples have the same total", True, True, unit)
+    name = "estimated or normalised counts" if unit else "intensities"
+    if np.median(top) > LARGEST_LOG and np.median(top) > 2 * np.median(probe.min(axis=0)):
+        return Kind(name, "they are too large for logs", True, True, unit)
+    if not unit and _skewness_of_genes(survey) > 1:
+        return Kind("skewed positive values", "each gene has a long upper tail", True)
+    doubtful = _SKEW_OF_LOGS < skew < _SKEW_OF_LINEAR
+    if skew > (_SKEW_OF_LOGS + _SKEW_OF_LINEAR) / 2:
+        return Kind(name, "a few genes of a sample are far above the rest", True, True, unit, doubtful=doubtful)
+    return Kind("logs or similar", "they are small, and not much skewed", doubtful=doubtful)
 
 
-def _by_totals(survey: Survey) -> np.ndarray:
-    shares = (survey.probe > 0).mean(axis=1)
-    # Depth shows in how many genes a sample detects. Without it, totals only follow the few largest genes.
-    if (survey.probe > 0).sum(axis=0).var() < 1.5 * (shares @ (1 - shares)):
-        return np.ones(len(survey.totals))
-    totals = np.maximum(survey.totals, 1e-3 * survey.totals.mean())
-    return totals / np.median(totals)
-
-
-def _by_ratios(seen: np.ndarray, unit: float) -> np.ndarray:
-    logs = np.log(np.maximum(seen, seen[seen > 0].min() / 2))
-    ratios = logs - logs.mean(axis=1, keepdims=True)
-    sizes = np.median(ratios, axis=0)
-    # Taking out a median that is only noise would make all genes correlate negatively.
-    if sizes.var() < np.pi * (1.4826 * np.median(np.abs(ratios - sizes))) ** 2 / len(seen):
-        return np.ones(len(sizes))
-    # The median's own error would tie the most precise genes together, so these refine it, as in edgeR.
-    near = np.abs(ratios - sizes)
-    noise = unit / seen.mean(axis=1) + np.square(near).mean(axis=1) + 1e-12
-    weights = (near <= np.quantile(near, 0.7, axis=0)) / noise[:, None]
-    sizes = (weights * ratios).sum(axis=0) / weights.sum(axis=0)
-    return np.exp(sizes - np.median(sizes))
-
-
-def size_factors(survey: Survey, unit: float) -> np.ndarray:
-    """Each sample's ratio to a typical sample, as in DESeq2; its total where too few genes are always seen."""
-    if len(survey.probe) < _GENES_FOR_DEPTH:
-        return np.ones(len(survey.totals))
-    seen = survey.probe[(survey.probe > 0).mean(axis=1) > 0.95]
-    return _by_totals(survey) if len(seen) < max(len(survey.probe) / 5, _GENES_FOR_DEPTH) else _by_ratios(seen, unit)
-
-
-def log_factors(survey: Survey, kind: Kind, sized: bool) -> np.ndarray:
-    """The f of log(1 + f x), for each sample: counts get one read added, and intensities next to nothing."""
-    probe = survey.probe
-    offset = kind.unit or _least_amount(probe) * (1.0 if (probe <= 0).mean() > 0.001 else 0.01)
-    return 1 / offset / (size_factors(survey, kind.unit) if sized else np.ones(probe.shape[1]))
+def stated(values: Values, survey: Survey) -> Kind:
+    reason, probe = "you said so", survey.probe
+    if values == "counts":
+        return Kind("counts", reason, True, True, _step(probe) or 1.0)
+    if values in ("tpm", "intensities"):
+        return Kind("TPM or CPM" if values == "tpm" else "intensities", reason, True, True, _unit(probe))
+    names = {"logs": "logs or similar", "scaled": "z-scores", "ct": "Ct values"}
+    return Kind(names[values], reason, centred=values == "scaled")

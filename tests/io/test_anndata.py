@@ -9,7 +9,6 @@ from scipy import sparse
 import grnbridge as gb
 from grnbridge.cli.options import load_expression
 from grnbridge.io.expression.objects import check_expression, unpack, varying
-from grnbridge.preparation.prepare import prepared_genes
 
 anndata = pytest.importorskip("anndata")
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -55,7 +54,7 @@ def test_files_and_backed_views_equal_memory(tmp_path, monkeypatch, form, layer)
 def test_every_entry_takes_a_layer():
     adata = cells(sparse.csr_matrix)
     pd.testing.assert_frame_equal(gb.association(adata, layer="raw"), gb.association(adata.raw))
-    np.testing.assert_array_equal(prepared_genes(adata, ["a"], "none", layer="raw")[0], COUNTS[:, 8])
+    np.testing.assert_array_equal(gb.prepare(adata, transform="none", layer="raw").to_frame()["a"], COUNTS[:, 8])
     network = gb.infer_groups(adata, "kind", "clr", layer="raw")["B"]
     assert (network.options["layer"], len(network.genes)) == ("raw", 9)
     adata.layers["raw"] = adata.layers["counts"]

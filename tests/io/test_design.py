@@ -7,15 +7,17 @@ import pytest
 from scipy import sparse
 
 import grnbridge as gb
+from grnbridge.io.designs import design_columns
 from grnbridge.io.designs.carried import carry
-from grnbridge.io.designs.design_columns import DesignOptions
-from grnbridge.io.expression.objects import with_design
+from grnbridge.io.expression.objects import unpack
 
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 4)), [f"s{k}" for k in range(6)], ["A", "B", "CTRL", "C+D"])
 
 
 def design_of(x=X, design=None, regulators=None, **options):
-    return with_design(x, DesignOptions(design, **options), regulators).design
+    given, asked = unpack(x), design_columns.DesignOptions(design, **options)
+    table = design_columns.sample_table(x, given.design.names, design, any(each is not None for each in asked))
+    return design_columns.design_of(table, given.design.names, given.genes, regulators or (), asked)
 
 
 def table(**columns):

@@ -4,7 +4,7 @@ import pytest
 import grnbridge as gb
 from validation.accuracy.raw_data import poisson_noise
 
-pytestmark = pytest.mark.filterwarnings("ignore:Left out genes", "ignore:Constant genes")
+pytestmark = pytest.mark.filterwarnings("ignore:Left out", "ignore:Constant genes")
 NOISE = {
     "normal": lambda seed: np.random.default_rng(seed).normal(size=(12, 100)),
     "log-normal": lambda seed: np.random.default_rng(seed).lognormal(size=(60, 60)),

@@ -32,8 +32,8 @@ def test_a_series_gives_the_labels_and_a_group_may_lack_the_perturbations():
 
 
 def test_the_kind_of_values_is_recognised_once():
-    x = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8)))
-    x[:20] = np.rint(100 + 10 * x[:20])
+    x = pd.DataFrame(np.random.default_rng(0).normal(10, 2, size=(60, 8)))
+    x[:20] = np.rint(x[:20])
     assert gb.infer(x[:20], "ggm").details["values"] == "counts"
     networks = gb.infer_groups(x, pd.Series(["a"] * 20 + ["b"] * 40), "ggm")
     assert {network.details["values"] for network in networks.values()} == {"logs or similar"}

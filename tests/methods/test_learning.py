@@ -4,8 +4,8 @@ import pytest
 
 import grnbridge as gb
 from grnbridge.core.prior import match_prior
-from grnbridge.io.expression.objects import check_expression
 from grnbridge.methods.consensus import features, learning
+from grnbridge.preparation.regulators import with_regulators
 from validation.accuracy import priors
 
 REGULATORS = [f"R{k}" for k in range(6)]
@@ -68,7 +68,7 @@ def test_the_data_judge_each_listed_edge(study):
 
 def test_the_left_out_prediction_equals_a_fit_without_that_gene(study):
     x, truth = study
-    data, _ = check_expression(x, regulators=REGULATORS)
+    data = with_regulators(gb.prepare(x), pd.Index(REGULATORS))
     lesson = learning.study(data, match_prior(gb.make_prior(truth[::2]), data), features.linear(data))
     r = np.corrcoef(data.block(slice(None)))
     kernel, listed = ((1 + r) / 2) ** 6 + 0.2 * ((1 - r) / 2) ** 6, lesson.listed.toarray()

@@ -1,5 +1,7 @@
 """Large sparse input gives the dense result."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +9,8 @@ from scipy import sparse
 
 import grnbridge as gb
 from grnbridge.core import dataset
-from grnbridge.io.designs.design_columns import DesignOptions
-from grnbridge.io.expression.objects import check_expression, with_design
+from grnbridge.io.designs.design_columns import DesignOptions, design_of
+from grnbridge.io.expression.objects import check_expression
 from grnbridge.measures import correlation, edge_values, tiles
 from grnbridge.methods.pc import evidence
 
@@ -71,7 +73,8 @@ def test_covariates_leave_the_rows_sparse(counts, stays_sparse):
     design, values = covariates_of(counts), counts.copy()
     values[:, 5] = design["batch"] == "a"
     asked = DesignOptions(design, covariates=list(design))
-    data = check_expression(with_design(sparse.csr_array(values), asked))[0]
+    data = check_expression(sparse.csr_array(values))[0]
+    data = replace(data, design=design_of(design, data.design.names, data.genes, (), asked))
     assert len(edge_values.unit_rows(data).value) == np.count_nonzero(values) + values.shape[1]
     model = pd.get_dummies(design).to_numpy(float)
     expected = np.corrcoef((counts - model @ np.linalg.lstsq(model, counts)[0]).T)

@@ -5,8 +5,6 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import grnbridge as gb
-from grnbridge.io.designs.design_columns import DesignOptions
-from grnbridge.io.expression.objects import check_expression, with_design
 from grnbridge.methods.table import METHODS
 
 
@@ -68,7 +66,7 @@ def test_a_strong_batch_is_neither_spoilt_nor_skew():
 def test_counts_keep_their_ties_and_lose_the_batch():
     logs, options = batched(noise(900, 30), batch := np.arange(900) % 3, 0.7)
     x = np.log1p(np.random.default_rng(2).poisson(np.exp(logs - 1)))
-    data, _ = check_expression(with_design(x, DesignOptions(**options)))
+    data = gb.prepare(x, transform="none", **options).data
     values = data.with_ties().block(slice(None))
     np.testing.assert_array_equal(np.sort(values), np.sort(x.T))
     assert np.median([stats.kruskal(*(row[batch == k] for k in range(3))).pvalue for row in values]) > 0.3

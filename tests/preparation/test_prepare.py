@@ -77,7 +77,7 @@ def test_rare_genes_are_left_out_and_named(counts):
     assert network.details["rare_genes"] == ["faint", "lone", "twin"]
     assert {"lone", "twin"} < set(network.genes) - set(network.edges["source"])
     assert set(gb.infer(x, "relevance", measure="spearman", transform="none").edges.iloc[0, :2]) == {"lone", "twin"}
-    with pytest.raises(gb.InputError, match="every regulator is detected too rarely"):
+    with pytest.raises(gb.InputError, match="every regulator is too rarely detected"):
         gb.infer(x, regulators=["lone"])
 
 

@@ -36,10 +36,6 @@ class DesignOptions(NamedTuple):
     perturbed: str | None = None
     covariates: str | Iterable[str] | None = None
 
-    @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "DesignOptions":
-        return cls(**{name: options.pop(name) for name in cls._fields if name in options})
-
 
 def column_named(table: pd.DataFrame, name: object, option: str) -> pd.Series:
     if not isinstance(name, str | int):
@@ -163,8 +159,9 @@ def sample_table(x: Any, samples: pd.Index, design: Any, needed: bool) -> pd.Dat
     return pd.DataFrame(index=samples)
 
 
-def design_of(x: Any, samples: pd.Index, genes: pd.Index, regulators: Iterable[str], asked: DesignOptions) -> Design:
-    table = sample_table(x, samples, asked.design, any(option is not None for option in asked))
+def design_of(
+    table: pd.DataFrame, samples: pd.Index, genes: pd.Index, regulators: Iterable[str], asked: DesignOptions
+) -> Design:
     own = {str(name).casefold() for name in table.columns}
     columns: dict[str, str] = {}
 

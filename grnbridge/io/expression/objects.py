@@ -1,7 +1,6 @@
 """Check a user's expression object once, and hand on a float64 array, or a CSR matrix in its own type."""
 
 import warnings
-from collections.abc import Iterable
 from os import PathLike
 from typing import Any, NamedTuple, get_args
 
@@ -11,11 +10,12 @@ import pandas as pd
 from grnbridge.choices import Duplicates, Missing
 from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
-from grnbridge.core.names import as_names, log, make_unique, match_names, name_order
+from grnbridge.core.experiment import Experiment
+from grnbridge.core.names import as_names, make_unique, name_order
 from grnbridge.errors import DataWarning, InputError, check_choice, cut, some
-from grnbridge.io.designs.design_columns import DesignOptions, design_of
 from grnbridge.io.expression.anndata_files import chosen_matrix
 from grnbridge.io.expression.sparse_matrices import by_gene, with_data
+from grnbridge.io.expression.stored_counts import MAIN
 
 
 class Labelled(NamedTuple):
@@ -23,6 +23,7 @@ class Labelled(NamedTuple):
     """Genes x samples."""
     genes: pd.Index
     design: Design
+    layer: str | None = None
 
     def take(self, samples: np.ndarray) -> "Labelled":
         return Labelled(self.values[:, samples], self.genes, self.design.take(samples))
@@ -44,9 +45,10 @@ def _numbers(frame: pd.DataFrame) -> Any:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-def unpack(x: Any, layer: str | None = None) -> Labelled:
+def unpack(x: Any, layer: str | None = None, prefer_counts: bool = False) -> Labelled:
+    x = x.to_frame() if isinstance(x, Experiment) else x
     annotated = not isinstance(x, pd.DataFrame) and hasattr(x, "var_names")
-    if layer is not None and not annotated:
+    if layer not in (None, MAIN) and not annotated:
         raise InputError(
             f"layer needs an AnnData; got {type(x).__name__}. For an .h5ad file, give layer to read_expression()."
         )
@@ -55,11 +57,12 @@ def unpack(x: Any, layer: str | None = None) -> Labelled:
     if isinstance(x, str | PathLike):
         raise InputError(f"Expression must be a table, not a path: pass read_expression({str(x)!r}).")
     genes = samples = None
+    used = getattr(x, "attrs", {}).get("layer")
     if isinstance(x, pd.DataFrame):
         x, genes, samples = _numbers(x), x.columns, x.index
     elif annotated:
-        chosen = chosen_matrix(x, layer)
-        x, genes, samples = chosen.X, chosen.var_names, chosen.obs_names
+        chosen = chosen_matrix(x, layer, prefer_counts)
+        x, genes, samples, used = chosen.X, chosen.var_names, chosen.obs_names, chosen.attrs.get("layer")
     if hasattr(x, "tocsr"):
         values = by_gene(x)
     else:
@@ -73,15 +76,7 @@ def unpack(x: Any, layer: str | None = None) -> Labelled:
         raise InputError(f"Expression must have two dimensions, samples x genes; got shape {values.shape}.")
     if genes is None or samples is None:
         genes, samples = [f"G{k + 1}" for k in range(values.shape[0])], pd.RangeIndex(values.shape[1])
-    return Labelled(values, as_names(genes, "gene"), Design(samples))
-
-
-def with_design(
-    x: Any, asked: DesignOptions, regulators: Iterable[str] | None = None, layer: str | None = None
-) -> Labelled:
-    given = unpack(x, layer)
-    listed = () if regulators is None else regulators
-    return given._replace(design=design_of(x, given.design.names, given.genes, listed, asked))
+    return Labelled(values, as_names(genes, "gene"), Design(samples), used)
 
 
 def _resolve_missing(given: Labelled, rule: Missing) -> Labelled:
@@ -166,23 +161,19 @@ def varying(values: Any) -> np.ndarray:
 def check_expression(
     x: Any,
     *,
-    regulators: Iterable[object] | None = None,
     missing: Missing = "error",
     duplicates: Duplicates = "error",
-    stand_ins: Iterable[str] = (),
-    perturbed_sources: bool = False,
     by_name: bool = True,
     device: str = "cpu",
 ) -> tuple[Dataset, pd.Index]:
     """The checked data, and all gene names in their input order.
 
-    With `by_name` the genes are put in name order, so that nothing after can depend on column order.
-    `stand_ins` may be sources without being measured, if they are among the regulators; and with `perturbed_sources`,
-    so may the perturbed genes.
+    With `by_name` the values are copied, with the genes in name order, so that nothing after can depend on column
+    order or on later changes to `x`.
     """
     check_choice("missing", missing, get_args(Missing))
     check_choice("duplicates", duplicates, get_args(Duplicates))
-    values, genes, design = _resolve_missing(unpack(x), missing)
+    values, genes, design, _ = _resolve_missing(unpack(x), missing)
     values, genes = _resolve_duplicates(values, genes, duplicates)
     if values.shape[1] < MIN_SAMPLES:
         raise InputError(
@@ -197,18 +188,6 @@ def check_expression(
         warnings.warn(f"Constant genes get no edges: {some(constant)}.", DataWarning, 3)
     if by_name:
         order = order[name_order(genes[order])]
-    perturbed = design.perturbations().genes if perturbed_sources and design.perturbed is not None else pd.Index([])
-    n_regulators, stand_ins = len(order), tuple(dict.fromkeys([*stand_ins, *perturbed]))
-    if regulators is not None:
-        wanted = as_names(regulators, "regulators")
-        if len(unlisted := perturbed.difference(wanted)):
-            log.info(f"{len(unlisted):,} perturbed genes are no sources, as the regulators lack them: {some(unlisted)}")
-        stand_ins = tuple(wanted.intersection(stand_ins))
-        known = genes.append(pd.Index(stand_ins, dtype=genes.dtype).difference(genes))
-        listed = match_names(wanted, known, design.names, "regulators")[order]
-        if not listed.any() and not stand_ins:
-            raise InputError(f"Every regulator is constant: {some(constant)}.")
-        order, n_regulators = np.concatenate([order[listed], order[~listed]]), int(listed.sum())
-    if not np.array_equal(order, np.arange(len(genes))):
+    if by_name or len(order) < len(genes):
         values = values[order]
-    return Dataset(values, genes[order], n_regulators, design, constant, device=device, stand_ins=stand_ins), genes
+    return Dataset(values, genes[order], len(order), design, constant, device=device), genes

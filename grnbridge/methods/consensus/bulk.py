@@ -109,9 +109,6 @@ def strengths(data: Dataset, correlations: Tiles, distances: Tiles) -> tuple[np.
         _add_correlations(z, correlations, few)
     hubs = min(tuning.hub_offset + tuning.hub_slope * weak**2, _MOST_HUB_POWER) * (1 - few)
     strength = favour_hubs(pooled(z, neighbours, tuning.neighbour_weight), hubs)
-    if data.reads is not None:
-        trust = (data.reads / (data.reads + _HALF_TRUSTED_READS)).astype(z.dtype)
-        by_rows(lambda rows: np.multiply(z[rows], trust[rows, None] * trust, out=z[rows]), z)
     return strength, {
         "samples_are": "bulk",
         "noise_share": weak,

@@ -73,7 +73,7 @@ def associations(data: Dataset, units: Tiles, spent: int) -> Associations:
     # One more is given up since, in the far tail, ranks agree by chance a little more often than normal values.
     n = max((data.n_samples - spent - 1) * loudness.mean() ** 2 / np.square(loudness).mean(), 2.5)
     # A depth that was estimated from these genes ties them a little, and most those that make up much of it.
-    shares = np.zeros(data.n_genes) if data.reads is None else data.reads / data.reads.sum()
+    shares = np.zeros(data.n_genes)
     traits = Traits(skew, np.sqrt(shares + 2 / data.n_genes) * (spent > data.design.spent or data.depth is not None))
     correlations = to_matrix(units, data.n_regulators, "Testing")
     np.fill_diagonal(correlations, 0)

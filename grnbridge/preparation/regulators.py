@@ -1,0 +1,29 @@
+"""Choose the sources of a network among an experiment's genes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from grnbridge.core.dataset import Dataset
+from grnbridge.core.experiment import GENES_LEFT_OUT, Experiment
+from grnbridge.core.names import log, match_names, name_order
+from grnbridge.errors import InputError, some
+
+
+def with_regulators(experiment: Experiment, wanted: pd.Index | None, stand_ins: Iterable[str] = ()) -> Dataset:
+    """The data with the regulators first. `stand_ins` are sources even without values, if they are wanted."""
+    data, absent = experiment.data, pd.Index(list(stand_ins), dtype=experiment.genes.dtype).unique()
+    absent = absent.difference(data.genes) if wanted is None else absent.intersection(wanted).difference(data.genes)
+    listed = np.ones(data.n_genes, bool)
+    if wanted is not None:
+        match_names(wanted, experiment.genes.union(absent, sort=False), experiment.samples, "regulators")
+        listed = data.genes.isin(wanted)
+    if not listed.any() and absent.empty:
+        causes = (reason for key, reason in GENES_LEFT_OUT.items() if wanted.isin(experiment.left_out[key]).any())  # type: ignore[union-attr]
+        raise InputError(f"Nearly every regulator is {' or '.join(causes) or 'incomplete'}: {some(wanted)}.")  # type: ignore[arg-type]
+    data = data.with_genes(np.argsort(~listed, kind="stable"), int(listed.sum()))
+    if len(absent):
+        log.info(f"{len(absent):,} sources have no usable values, and are known by their targets: {some(absent)}")
+    return replace(data, stand_ins=tuple(absent[name_order(absent)]))
