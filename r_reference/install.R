@@ -3,7 +3,9 @@
 #   Rscript install.R [package ...]
 
 wanted <- commandArgs(trailingOnly = TRUE)
-if (!length(wanted)) wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "pcalg", "HHG", "minet", "GeneNet", "ppcor")
+if (!length(wanted)) {
+  wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "limma", "pcalg", "HHG", "minet", "GeneNet", "ppcor")
+}
 absent <- function(packages) packages[!vapply(packages, requireNamespace, TRUE, quietly = TRUE)]
 needed <- absent(wanted)
 
@@ -17,8 +19,8 @@ if (length(needed)) {
     .libPaths(own)
   }
   repositories <- getOption("repos")
-  # minet and two of pcalg's dependencies are on Bioconductor. BiocManager honours options(BioC_mirror).
-  if (any(c("pcalg", "minet", "graph") %in% needed) && !any(startsWith(c(names(repositories), ""), "BioC"))) {
+  # limma, minet and two of pcalg's dependencies are on Bioconductor. BiocManager honours options(BioC_mirror).
+  if (any(c("limma", "pcalg", "minet", "graph") %in% needed) && !any(startsWith(c(names(repositories), ""), "BioC"))) {
     if (length(absent("BiocManager"))) install.packages("BiocManager")
     repositories <- BiocManager::repositories()
   }

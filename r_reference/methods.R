@@ -254,11 +254,65 @@ with_unvoted_sets <- function(fit, skeleton, test, statistics, alpha) {
   fit
 }
 
-# Consensus (docs/consensus.md), without preparation, a prior, a design or q-values ---------------------------------
+# Consensus (docs/consensus.md), without preparation, a prior or a design -------------------------------------------
 
+# A constant column becomes 0.
 unit_columns <- function(m) {
   m <- sweep(m, 2, colMeans(m))
-  sweep(m, 2, sqrt(colSums(m^2)), "/")
+  sweep(m, 2, ifelse(apply(m, 2, sd) > 0, sqrt(colSums(m^2)), Inf), "/")
+}
+
+softened <- function(x) {
+  draw_in <- function(units) unit_columns(units / sqrt(1 + nrow(x) * units^2 / 8^2))
+  draw_in(draw_in(unit_columns(x)))
+}
+
+# Regulators x genes, from a genes x genes similarity. No gene is regressed on itself.
+ridge_coefficients <- function(m, n_regulators) sapply(seq_len(ncol(m)), function(target) {
+  used <- setdiff(seq_len(n_regulators), target)
+  replace(numeric(n_regulators), used, solve(m[used, used] + diag(0.2, length(used)), m[used, target]))
+})
+
+ridge_hat <- function(m, penalty) m %*% solve(m + diag(penalty, nrow(m)))
+
+# The z-scores of a matrix's sizes, and its sizes with their signs in the same units.
+view <- function(m, signed = TRUE, per_target = FALSE) {
+  size <- if (signed) pmax(m, -m * min(1, sum(pmin(m, 0)^4) / sum(pmax(m, 0)^4))) else m
+  centred <- if (per_target) sweep(size, 2, colSums(size) / max(nrow(m), 10)) else size - mean(size)
+  variance <- mean(centred^2)
+  if (per_target) variance <- rep((colSums(centred^2) + 10 * variance) / (nrow(m) + 10), each = nrow(m))
+  list(z = centred / sqrt(variance), signed = sign(m) * size / sqrt(variance))
+}
+
+symmetry <- function(m) {
+  normal <- 1.5 * sum(m^2)^2 / length(m)
+  min(max(sum(pmin(m, 0)^4) - normal, 0) / max(sum(pmax(m, 0)^4) - normal, normal / 2), 1)
+}
+
+linear_views <- function(units, n_regulators) {
+  regulators <- seq_len(n_regulators)
+  rows_of <- function(m) (m * !diag(ncol(m)))[regulators, ]
+  r <- crossprod(units)
+  hat <- ridge_hat(crossprod(units - rowSums(units) / (ncol(units) + 10)), max(4, ncol(units) / nrow(units) / 4))
+  partial <- rows_of(hat / outer(diag(hat), diag(hat))^0.25)
+  coefficients <- ridge_coefficients(r, n_regulators)
+  spent <- sum(diag(ridge_hat(r[regulators, regulators], 0.2)))
+  left <- 1 - spent / (nrow(units) - 1)
+  predicted <- min(max(1 - mean(colSums((units - units[, regulators] %*% coefficients)^2)) / left^2, 0), 0.99)
+  weight <- 0.5 * spent / n_regulators * (predicted / (1 - predicted))^2
+  added <- Map(function(a, b, c) a + b + weight * c, view(rows_of(r)), view(partial), view(coefficients, TRUE, TRUE))
+  mean_square <- sum(rows_of(r)^2) / n_regulators / (ncol(units) - 1)
+  c(added, symmetry = symmetry(partial), weak = 0.01 / (0.01 + max(mean_square - 1 / (nrow(units) - 1), 0)))
+}
+
+distance_cosines <- function(x) {
+  scores <- qnorm((apply(x, 2, rank) - 0.5) / nrow(x))
+  a <- unit_columns(tanh(0.85 * scores))
+  b <- unit_columns(-exp(-0.3 * scores^2))
+  b <- b - sweep(a, 2, colSums(a * b), "*")
+  b <- sweep(b, 2, ifelse(colSums(b^2) > 1e-9, sqrt(colSums(b^2)), Inf), "/")
+  cosines <- (crossprod(a)^2 + 0.3 * (crossprod(a, b)^2 + crossprod(b, a)^2) + 0.09 * crossprod(b)^2) / 1.09
+  `diag<-`(cosines, 1)
 }
 
 pooled_strengths <- function(z, similarity) {
@@ -269,60 +323,47 @@ pooled_strengths <- function(z, similarity) {
   sweep(strength + strength %*% near / 4, 2, 1 + colSums(near) / 4, "/") * !own
 }
 
-bulk_strengths <- function(x, n_regulators) {
-  regulators <- seq_len(n_regulators)
-  ridge <- function(m, penalty) sapply(seq_len(ncol(x)), function(target) {
-    used <- setdiff(regulators, target)
-    replace(numeric(n_regulators), used, solve(m[used, used] + diag(penalty, length(used)), m[used, target]))
-  })
-  per_target <- function(m) {
-    imagined <- max(10 - n_regulators, 0)
-    m <- sweep(m, 2, colSums(m) / (n_regulators + imagined))
-    sweep(m, 2, sqrt((colSums(m^2) + 10 * mean(m^2)) / (n_regulators + 10)), "/")
-  }
-  r <- cor(x)
-  weak <- 0.01 / (0.01 + max(mean(r[upper.tri(r)]^2) - 1 / (nrow(x) - 1), 0))
-  linear <- ridge(r, 0.2)
-  linear <- pmax(linear, -linear * min(1, sum(pmin(linear, 0)^4) / sum(pmax(linear, 0)^4)))
-  scores <- qnorm((apply(x, 2, rank) - 0.5) / nrow(x))
-  a <- unit_columns(tanh(0.85 * scores))
-  b <- unit_columns(-exp(-0.3 * scores^2))
-  b <- b - sweep(a, 2, colSums(a * b), "*")
-  b <- sweep(b, 2, ifelse(is.finite(colSums(b)) & colSums(b^2) > 1e-9, sqrt(colSums(b^2)), Inf), "/")
-  b[!is.finite(b)] <- 0
-  cosines <- (crossprod(a)^2 + 0.3 * (crossprod(a, b)^2 + crossprod(b, a)^2) + 0.09 * crossprod(b)^2) / 1.09
-  diag(cosines) <- 1
-  share <- 0.9 * (1 - weak^2)^4
-  z <- share * per_target(linear) + (1 - share) * per_target(ridge(cosines, 5))
-  few <- if (nrow(x) < 120) 1 / (1 + (nrow(x) / 12)^2) else 0
-  plain <- atanh(0.99 * (r * !diag(ncol(x)))[regulators, , drop = FALSE])
-  plain <- pmax(plain, -plain / 2)
-  overall <- (plain - mean(plain)) / sqrt(mean((plain - mean(plain))^2))
-  strength <- pooled_strengths((1 - few) * z + few * (overall + per_target(plain)) / 2, abs(r))
-  strength * pmax(rowMeans(strength) / mean(strength), 1e-3)^(min(7 * weak^2 - 0.2, 3) * (1 - few))
-}
-
-cell_strengths <- function(x, n_regulators) {
-  n <- nrow(x)
-  p <- ncol(x)
-  regulators <- seq_len(n_regulators)
-  ranks <- unit_columns(apply(x, 2, rank))
-  scatter <- rowSums((ranks - rowMeans(ranks))^2)
-  r <- crossprod(unit_columns((ranks - rowSums(ranks) / (p + 10)) / sqrt(scatter + 10 / n)))
-  hat <- r %*% solve(r + diag(4 + 2 * p / n, p))
-  z <- (hat / outer(diag(hat), diag(hat))^0.25 * !diag(p))[regulators, , drop = FALSE]
-  z <- z / sqrt(mean(z^2))
-  detected <- log1p(rowSums(sweep(x, 2, apply(x, 2, min), ">")))
-  skewness <- abs(colSums(unit_columns(qr.resid(qr(outer(scale(detected)[, 1], 0:3, "^")), ranks))^3)) * sqrt(n)
-  skew <- pmax(outer(skewness[regulators], skewness) / sqrt(n), 1e-6)
-  unskewed <- pmin(z, 6 / skew * expm1(log1p(pmax(skew * z / 2, -1)) / 3) + skew / 6)
-  pooled_strengths(ifelse(z < 0, -z / 2, ifelse(z > 1, unskewed, z)), r)
-}
-
 consensus <- function(x, n_regulators) {
-  dropouts <- (colSums(sweep(x, 2, apply(x, 2, min), "==")) - 1) / nrow(x)
-  are_cells <- nrow(x) >= 50 && mean(dropouts > 0.01) > 0.8 && mean(dropouts) > 0.1
-  strength <- if (are_cells) cell_strengths(x, n_regulators) else bulk_strengths(x, n_regulators)
-  score <- log1p(strength / mean(strength))
-  score / max(score)
+  units <- softened(x)
+  linear <- linear_views(units, n_regulators)
+  nonlinear <- min(max(linear$symmetry * linear$weak / 0.2 - 1, 0), 1)
+  gaps <- apply(units, 2, function(gene) diff(quantile(gene, c(0.05, 0.25))))
+  nonlinear <- nonlinear * min(max(4 * median(gaps) * sqrt(nrow(x)) - 1.5, 0), 1)
+  distance <- view(ridge_coefficients(distance_cosines(x), n_regulators), FALSE, TRUE)
+  strength <- pooled_strengths((1 - nonlinear) * view(linear$z, FALSE)$z + nonlinear * distance$z, crossprod(units))
+  strength <- strength * pmax(rowMeans(strength) / mean(strength), 1e-3)^(3 * nonlinear * linear$weak)
+  excess <- 0.5 * log1p(strength / mean(strength) / 4) - 2
+  (1 + excess / (1 + abs(excess))) / 2 * (row(excess) != col(excess))
+}
+
+# The normal score of each edge's test.
+consensus_z <- function(x, n_regulators) {
+  n <- nrow(x)
+  units <- softened(x)
+  basis <- function(m) {
+    parts <- qr(unit_columns(m), tol = 1e-6)
+    qr.Q(parts)[, seq_len(parts$rank), drop = FALSE]
+  }
+  shown <- unit_columns(cbind(apply(units, 1, median), rowMeans(units), rowMeans(units^2)))
+  depth <- basis(cbind(shown, shown^2, shown^3)[, seq_len(min(1 + n %/% 12, 9)), drop = FALSE])
+  slopes <- crossprod(depth, units)
+  usual <- apply(abs(slopes), 1, quantile, 0.75)
+  bound <- 2 * usual * pmax(usual * sqrt(n) / 1.15, 1)
+  rest <- unit_columns(units - depth %*% pmax(pmin(slopes, bound), -bound) * ncol(x) / (ncol(x) + 10))
+  uneven <- crossprod(basis(cbind(rowMeans(units^2), depth)), rest^2)
+  size <- (n - ncol(depth)) / (1 + pmax(n * crossprod(uneven), 0))
+  tails <- sqrt(pmax(n * cbind(colSums(pmax(rest, 0)^4), colSums(pmin(rest, 0)^4)) - 1.5, 0))
+  bias <- 2 * max(1 - ncol(x) * sum(rowMeans(units)^2), 0) / (ncol(x) - 1)
+  signs <- sign(linear_views(units, n_regulators)$signed)
+  top <- function(m) m[seq_len(n_regulators), ]
+  r <- pmax(pmin(signs * top(crossprod(units)) - bias * (signs < 0), signs * top(crossprod(rest)), 1 - 1e-7), 0)
+  skew <- pmax(ifelse(signs < 0, top(tcrossprod(tails, tails[, 2:1])), top(tcrossprod(tails))), 1e-6)
+  r <- ifelse(r^2 * top(size) > 1, pmin(r, 6 / skew * expm1(log1p(skew * r / 2) / 3) + skew / 6 / top(size)), r)
+  pmin(sqrt(pmax(top(size) - 2.5, 0) * -log1p(-r^2)), -qnorm(-lfactorial(n), log.p = TRUE), 37)
+}
+
+# Normal scores are rounded down to steps of 1/1024. At a step's very edge, the side nearer to `given` counts.
+stepped_p <- function(z, given) {
+  sides <- lapply(c(-1e-4, 1e-4), function(slack) 2 * pnorm(-floor(pmax(1024 * z + slack, 0)) / 1024))
+  ifelse(abs(sides[[1]] - given) < abs(sides[[2]] - given), sides[[1]], sides[[2]])
 }

@@ -32,7 +32,7 @@ def _write(network: "gb.Network", output: Path, format: choices.FileFormat | Non
     if (passing := network.details.get("n_significant")) == 0:
         log.warning("No edge passes a 5% false discovery rate: the data show no more than noise would.")
     elif passing:
-        log.info(f"The best {passing:,} edges pass a 5% false discovery rate, for chance links but not indirect ones.")
+        log.info(f"{passing:,} edges pass a 5% false discovery rate, for chance links but not indirect ones.")
 
 
 def infer(

@@ -57,7 +57,7 @@ def _adjusted_with_ties(design: Design, rows: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Finite values of genes that vary, one row per gene, regulators first."""
+    """Finite values, one row per gene. Genes are known by their positions, and the sources of edges come first."""
 
     values: Any
     """A float64 array in either memory order, or a CSR matrix. It is shared, and never changed."""
@@ -74,9 +74,10 @@ class Dataset:
     depth: np.ndarray | None = None
     """For each sample, a measure of its depth on a log scale, if the values show one."""
     rows: np.ndarray | None = None
-    """Each gene's row of `values`, unless that is its own position. So choosing genes copies nothing."""
-    stand_ins: tuple[str, ...] = ()
-    """Genes that a prior or a perturbation makes sources even without values of their own."""
+    """Each gene's row of `values`, unless that is its own position. So choosing genes copies nothing. A source
+    without values has -1, and reads as all zeros."""
+    is_prepared: bool = False
+    """All genes are in the same units, so that their levels can be compared."""
 
     @classmethod
     def unlabelled(cls, values: np.ndarray) -> "Dataset":
@@ -101,26 +102,13 @@ class Dataset:
         return not isinstance(self.values, np.ndarray) and self.n_genes * self.n_samples > DENSE_CELLS
 
     @cached_property
-    def names(self) -> pd.Index:
-        """The genes, then the sources that are not among them."""
-        absent = pd.Index(self.stand_ins, dtype=self.genes.dtype).difference(self.genes)
-        return self.genes.append(absent[name_order(absent)]) if len(absent) else self.genes
-
-    @cached_property
-    def sources(self) -> np.ndarray:
-        """The positions among `names` from which edges can start."""
-        return np.r_[: self.n_regulators, self.n_genes : len(self.names)]
-
-    def source_rows(self, positions: np.ndarray) -> np.ndarray:
-        """The place among `sources` of each position, or -1."""
-        rows = np.full(len(self.names), -1, np.int32)
-        rows[self.sources] = np.arange(len(self.sources))
-        return rows[positions]
+    def measured(self) -> np.ndarray:
+        return self.stored_rows(slice(None)) >= 0
 
     @cached_property
     def name_rank(self) -> np.ndarray:
         """Each name's place in name order, which breaks every tie."""
-        return np.argsort(name_order(self.names))
+        return np.argsort(name_order(self.genes))
 
     def stored_rows(self, genes: slice | np.ndarray) -> np.ndarray:
         return (np.arange(self.n_genes) if self.rows is None else self.rows)[genes]
@@ -142,14 +130,18 @@ class Dataset:
             if self.log_factors is not None:
                 rows = _logged(rows, self.log_factors)
         rows = np.require(rows, float, ["C", "W"])
-        if self.design.spent and any(step is not standardise for step in self.steps):
-            # Adjusting would part a gene's tied zeros by batch, and ranks would then follow the batches.
-            rows = np.where(_tied_at_floor(rows)[:, None], rows, self.design.adjusted(rows))
+        rows[~self.measured[genes]] = 0
+        if any(step is not standardise for step in self.steps):
+            rows = self.untied(rows)
         elif self.steps:
             rows = self.design.adjusted(rows)
         for step in self.steps:
             rows = step(rows)
         return self.design.adjusted(rows)
+
+    def untied(self, rows: np.ndarray) -> np.ndarray:
+        """Adjusted, apart from genes with ties: a nonlinear step would follow the batches that part their zeros."""
+        return np.where(_tied_at_floor(rows)[:, None], rows, self.design.adjusted(rows)) if self.design.spent else rows
 
     def blocks(self) -> list[slice]:
         """Ranges of genes that stay small when dense."""
@@ -158,7 +150,7 @@ class Dataset:
     def probe(self) -> np.ndarray:
         """An even sample of the genes. By name, so that a regulator list, which reorders them, changes nothing."""
         count = int(np.clip(2**21 // self.n_samples, 100, 2000))
-        return self.block(np.argsort(self.name_rank[: self.n_genes])[:: -(-self.n_genes // count)])
+        return self.block(np.argsort(self.name_rank)[:: -(-self.n_genes // count)])
 
     def as_measured(self) -> "Dataset":
         """Without the adjustment for covariates, which would part tied values."""
@@ -168,12 +160,11 @@ class Dataset:
         """Without the logarithm too."""
         return replace(self.as_measured(), log_factors=None)
 
-    def given_depth(self, *further: np.ndarray) -> "Dataset":
-        """With curves in each measure of depth as covariates, for tests: low genes follow depth even when scaled."""
-        depths = [depth for depth in (self.depth, *further) if depth is not None]
-        if not depths or self.n_effective < 20:
+    def given_depth(self) -> "Dataset":
+        """With a curve in depth as covariates, for tests: low genes follow depth even when scaled."""
+        if self.depth is None or self.n_effective < 20:
             return self
-        curves = [depth**power for depth in standardise(np.array(depths)) for power in (1, 2, 3)]
+        curves = [standardise(self.depth[None])[0] ** power for power in (1, 2, 3)]
         covariates = pd.DataFrame(np.column_stack([self.design.basis, *curves]))
         return replace(self, design=replace(self.design, covariates=covariates))
 
@@ -191,6 +182,10 @@ class Dataset:
         dense = isinstance(self.values, np.ndarray)
         values = np.take(self.values, samples, axis=1) if dense else self.values[:, samples]
         return replace(self, values=values, design=self.design.take(samples), log_factors=factors, depth=depth)
+
+    def with_unmeasured(self, names: pd.Index) -> "Dataset":
+        rows = np.append(self.stored_rows(slice(None)), np.full(len(names), -1))
+        return replace(self, rows=rows, genes=self.genes.append(names))
 
     def with_genes(self, kept: np.ndarray, n_regulators: int | None = None) -> "Dataset":
         """The genes at these positions; all are regulators unless the first few are."""

@@ -76,8 +76,8 @@ def ranked(edges: Edges, data: Dataset) -> Edges:
         tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
         group = np.cumsum(np.append(0, ~same))[tied]
         key = _name_key(edges, order[tied], data)
-        fits = int(group[-1] + 1) * len(data.names) ** 2 < 2**63
-        order[tied] = order[tied[np.argsort(group * len(data.names) ** 2 + key) if fits else np.lexsort((key, group))]]
+        fits = int(group[-1] + 1) * data.n_genes**2 < 2**63
+        order[tied] = order[tied[np.argsort(group * data.n_genes**2 + key) if fits else np.lexsort((key, group))]]
     return edges.take(order)
 
 

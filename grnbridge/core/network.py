@@ -19,10 +19,11 @@ from grnbridge.runtime.memory import require_memory
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FORMAT = 1
+# In version 1, the default method's q_value was of a place in the list, and not of the edge.
+FORMAT = 2
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
-_RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators")
+_RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators", "format")
 
 
 @dataclass(eq=False, repr=False)
@@ -45,6 +46,8 @@ class Network:
         The files that it came from, which `write` refuses to replace.
     origin : Experiment, optional
         The prepared data, for `compare`. It is never written, pickled or copied.
+    format : int
+        The version of its record. A stored network keeps its own, which says what its `q_value` means.
 
     Examples
     --------
@@ -67,6 +70,7 @@ class Network:
     absent: pd.DataFrame | None = None
     inputs: tuple[str, ...] = ()
     origin: Experiment | None = None
+    format: int = FORMAT
 
     def __post_init__(self) -> None:
         if list(getattr(self.edges, "columns", ()))[:5] != WRITTEN_COLUMNS:
@@ -79,6 +83,9 @@ class Network:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"origin": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"format": 1} | state)
 
     def __len__(self) -> int:
         return len(self.edges)
@@ -106,7 +113,7 @@ class Network:
         >>> gb.Network([("a", "b")]).record()["genes"]
         ('a', 'b')
         """
-        record = {name: getattr(self, name) for name in _RECORDED} | {"format": FORMAT}
+        record = {name: getattr(self, name) for name in _RECORDED}
         if self.separating_sets is not None:
             record["separating_sets"] = [[*pair, *given] for pair, given in self.separating_sets.items()]
         if self.absent is not None:

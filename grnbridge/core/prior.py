@@ -69,12 +69,12 @@ class Beliefs(NamedTuple):
 
 
 def match_prior(prior: Prior, data: Dataset, samples: Iterable[object] = ()) -> Beliefs:
-    source, target = data.names.get_indexer(prior.edges["source"]), data.genes.get_indexer(prior.edges["target"])
-    measured = (source >= 0) & (target >= 0)
+    source, target = data.genes.get_indexer(prior.edges["source"]), data.genes.get_indexer(prior.edges["target"])
+    measured = (source >= 0) & (target >= 0) & data.measured[target]
     if len(source) and not measured.any():
         ends = prior.edges["source" if (source < 0).all() else "target"]
         raise explain_mismatch(pd.Index(ends.unique()), data.genes, samples, "prior")
-    usable = measured & ((data.source_rows(source) >= 0) | (target < data.n_regulators))
+    usable = measured & ((source < data.n_regulators) | (target < data.n_regulators))
     if len(source) and not usable.any():
         raise InputError("No pair in the prior includes a regulator. Check that both use the same identifiers.")
     log.info(f"{usable.sum():,} of {len(source):,} prior pairs can be scored with these genes and regulators")

@@ -11,6 +11,17 @@ def two_sided(z: Any) -> Any:
     return 2 * special.ndtr(-np.abs(z))
 
 
+def normal_score(t: np.ndarray, freedom: Any) -> np.ndarray:
+    """Of Student's t, by Wallace's (1959) bound, which errs on the safe side."""
+    return np.copysign(np.sqrt((freedom - 0.5) * np.log1p(t * t / freedom)), t)
+
+
+def robust_spread(z: np.ndarray) -> np.ndarray:
+    """For each row of normal scores, by how much its bulk is wider than theory says and chance explains; at least 1."""
+    spread = 1.4826 * np.median(np.abs(z), axis=1, keepdims=True)
+    return np.maximum(spread * z.shape[1] / (z.shape[1] + 10), 1)
+
+
 def correlation_p(correlation: np.ndarray, n_samples: float, order: int) -> np.ndarray:
     """Student's test, which for Gaussian data stays exact in the far tail that many edges need."""
     from scipy import special
@@ -42,9 +53,10 @@ def permutation_p(observed: float, replicates: np.ndarray, tolerance: float) -> 
     return (1 + int((replicates >= observed - tolerance).sum())) / (1 + len(replicates))
 
 
-def q_values(p_values: np.ndarray, n_tests: int | None = None) -> np.ndarray:
+def q_values(p_values: np.ndarray, n_tests: int | None = None, repeats: np.ndarray | None = None) -> np.ndarray:
     """Benjamini and Hochberg's adjusted p-values. Of `n_tests`, those that are not given count as p = 1."""
-    order, count = np.argsort(p_values), n_tests or len(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum.accumulate((p_values[order] * count / np.arange(1, len(order) + 1))[::-1])[::-1]
+    order = np.argsort(p_values)
+    ranks = np.arange(1, len(order) + 1) if repeats is None else np.cumsum(repeats[order])
+    adjusted, count = np.empty(len(order)), n_tests or ranks.max(initial=0)
+    adjusted[order] = np.minimum.accumulate((p_values[order] * count / ranks)[::-1])[::-1]
     return np.minimum(adjusted, 1, out=adjusted)

@@ -60,8 +60,12 @@ def _ranked_p(ranked: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles]
     return correlation_p(unskewed(np.abs(correlations), skew, n), n, order)
 
 
-def rank_p(data: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles]) -> np.ndarray:
-    return _ranked_p(data.given_depth().mapped(mid_ranks), edges, measure, 0)
+def rank_p(
+    data: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles], ranks: Callable[..., np.ndarray] = mid_ranks
+) -> np.ndarray:
+    """The larger of the p-values with and without depth: estimated from a few genes, depth ties them together."""
+    views = [data] if (given := data.given_depth()) is data else [data, given]
+    return np.max([_ranked_p(each.mapped(ranks), edges, measure, 0) for each in views], axis=0)
 
 
 def both_not_normal(data: Dataset, edges: Edges) -> np.ndarray:
@@ -74,7 +78,11 @@ def linear_p(data: Dataset, edges: Edges, measure: Callable[[Dataset], Tiles], o
     """Student's test is exact if either gene is normal. Other pairs, and counts, are tested on their normal scores."""
     p_values = correlation_p(edges.score, data.n_effective, order)
     if (both := both_not_normal(data, edges)).any():
+        skewed = edges.take(both)
         # Conditioning on all other genes takes depth out too.
-        tested = data if order else data.given_depth()
-        p_values[both] = _ranked_p(tested.mapped(normal_scores), edges.take(both), measure, order)
+        p_values[both] = (
+            _ranked_p(data.mapped(normal_scores), skewed, measure, order)
+            if order
+            else rank_p(data, skewed, measure, normal_scores)
+        )
     return p_values

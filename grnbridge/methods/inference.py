@@ -39,10 +39,10 @@ def _edge_frame(edges: Edges, data: Dataset, prior: Beliefs | None, ordered_pair
         edges.columns["sign"] = (np.sign(correlations) * (np.abs(correlations) > 1e-14)).astype(np.int8)
     edges.columns = {"directed": directed, "sign": edges.columns.pop("sign"), **edges.columns}
     if prior:
-        prior_support.mark_support(edges, prior, len(data.names), ordered_pairs)
+        prior_support.mark_support(edges, prior, data.n_genes, ordered_pairs)
     name_the_evidence(edges)
     edges = ranked(edges, data)
-    names = {"source": data.names.take(edges.source), "target": data.genes.take(edges.target)}
+    names = {"source": data.genes.take(edges.source), "target": data.genes.take(edges.target)}
     return pd.DataFrame({**names, "score": edges.score, **edges.columns}, copy=False)
 
 
@@ -83,7 +83,7 @@ def _fitted(plan: Plan, data: Dataset, settings: dict[str, Any]) -> Edges:
     fit = partial(plan.method.fit, top=plan.top and 4 * plan.top, **settings)
     serial = not plan.portable or data.device != "cpu"
     fits = resampled_fits(fit, data, plan.n_runs, plan.subsample, plan.seed, serial)
-    edges = pool(fits, plan.n_runs, len(data.names), plan.method.selects, plan.method.ordered_pairs)
+    edges = pool(fits, plan.n_runs, data.n_genes, plan.method.selects, plan.method.ordered_pairs)
     # Like the q-values that it counts, this belongs to one pass.
     edges.details.pop("n_significant", None)
     return edges
@@ -91,6 +91,10 @@ def _fitted(plan: Plan, data: Dataset, settings: dict[str, Any]) -> Edges:
 
 def _network(plan: Plan, experiment: Experiment, regulators: pd.Index | None, device: str) -> Network:
     data = replace(with_regulators(experiment, regulators, _stand_ins(plan, experiment, regulators)), device=device)
+    if plan.prior is not None and plan.method.unmeasured_sources and plan.settings["prior_weight"]:
+        data = data.with_unmeasured(
+            pd.Index(experiment.left_out["rare_genes"], data.genes.dtype).difference(data.genes)
+        )
     settings, weighed = dict(plan.settings), {}
     if plan.prior is not None:
         settings["prior"] = match_prior(plan.prior, data, data.design.names)
@@ -99,12 +103,12 @@ def _network(plan: Plan, experiment: Experiment, regulators: pd.Index | None, de
     details: dict[str, Any] = experiment.details() | edges.details | weighed
     if plan.prior is not None and plan.settings["prior_weight"] == "auto":
         prior_support.report_weight(details)
-    genes = experiment.genes.union(data.names, sort=False)
+    genes = experiment.genes.union(data.genes, sort=False)
     shared = {"top": plan.top, "bootstraps": plan.n_runs, "subsample": plan.subsample}
     return Network(
         _edge_frame(best(edges, plan.top, data), data, settings.get("prior"), plan.method.ordered_pairs),
         genes=tuple(genes[name_order(genes)].tolist()),
-        regulators=None if regulators is None else tuple(data.names[data.sources].tolist()),
+        regulators=None if regulators is None else tuple(data.genes[: data.n_regulators].tolist()),
         method=plan.name,
         options={
             name: _for_the_record(value) for name, value in {**plan.settings, **shared, **experiment.options}.items()

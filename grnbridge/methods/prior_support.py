@@ -87,7 +87,7 @@ def trust(z: float) -> float:
 def settle_weight(settings: dict[str, Any], data: Dataset, method: Method) -> dict[str, float]:
     """Settle an automatic weight in `settings`, once for all resampled runs. Returns what to report."""
     sources = settings["prior"].source
-    if method.ordered_pairs and len(sources) and (data.source_rows(sources) < 0).all():
+    if method.ordered_pairs and len(sources) and (sources >= data.n_regulators).all():
         raise InputError(
             "No edge of the prior starts at a regulator: check its orientation (regulators_in, or its columns)."
         )
@@ -109,7 +109,7 @@ def report_weight(details: dict[str, Any]) -> None:
 
 
 def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool) -> None:
-    """Add the columns `prior`, `support` and `conflict`. An edge that only the prior supports takes its sign."""
+    """Add the columns `prior`, `support` and `conflict`. Undirected edges may take the prior's sign."""
     source, target = edges.source.astype(np.int64), edges.target.astype(np.int64)
     if not ordered_pairs:
         prior, source, target = prior.undirected(n_genes), np.minimum(source, target), np.maximum(source, target)
@@ -118,9 +118,10 @@ def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool
     slot[listed[slot] != keys] = -1
     belief, sign = np.append(prior.belief, UNKNOWN)[slot], np.append(prior.sign, 0)[slot].astype(np.int8)
     in_data, in_prior = edges.columns.pop("in_data", np.True_), belief > UNKNOWN
-    has_sign = edges.columns.pop("clear_sign", in_data) & (edges.columns["sign"] != 0)
-    edges.columns["sign"] = np.where(in_prior & ~has_sign & (sign != 0), sign, edges.columns["sign"])
+    if not ordered_pairs:
+        has_sign = in_data & (edges.columns["sign"] != 0)
+        edges.columns["sign"] = np.where(in_prior & ~has_sign & (sign != 0), sign, edges.columns["sign"])
     edges.columns["prior"] = belief
     edges.columns["support"] = np.array(["neither", "data", "prior", "both"], object)[in_data + 2 * in_prior]
     if prior.sign.any():
-        edges.columns["conflict"] = in_prior & (sign * edges.columns["sign"] < 0)
+        edges.columns["conflict"] = in_prior & in_data & (sign * edges.columns["sign"] < 0)

@@ -44,8 +44,6 @@ def data_facts(network: Network) -> dict[str, str]:
     used = _counted(sum(gene not in unused for gene in network.genes), "gene")
     if "n_samples" in details:
         used += f" x {_counted(details['n_samples'], 'sample')}"
-    if "samples_are" in details:
-        used += f", treated as {details['samples_are']}"
     regulators = [gene for gene in network.regulators or () if gene not in unused]
     facts = {
         "Files": ", ".join(dict.fromkeys(PurePath(file).name for file in network.inputs)),

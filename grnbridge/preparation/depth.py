@@ -13,7 +13,7 @@ from grnbridge.preparation.values import Kind, least_amount
 _LEAST_GENES = 5
 # Depth moves all genes alike, and biology some up and some down. Between these spreads of the genes' slopes on the
 # level, whose mean is 1, it counts less and less as depth.
-_ALIKE, _UNLIKE = 0.3, 0.7
+_ALIKE, _UNLIKE = 0.3, 0.6
 
 
 def _beyond_chance(level: np.ndarray, chance_variance: float) -> np.ndarray:
@@ -32,8 +32,7 @@ def _shared_level(logs: np.ndarray, is_sure: bool) -> np.ndarray:
         level = np.einsum("ij,ij->j", weights, deviations)
     level -= level.mean()
     slopes = deviations @ level / (level @ level + 1e-300)
-    spread = 1.4826 * np.median(np.abs(slopes - 1))
-    share = 1.0 if is_sure else np.clip((_UNLIKE - spread) / (_UNLIKE - _ALIKE), 0, 1)
+    share = 1.0 if is_sure else np.clip((_UNLIKE - slopes.std()) / (_UNLIKE - _ALIKE), 0, 1)
     # Each gene's noise was measured around a level that it had a part in.
     chance = np.square(weights).mean(axis=1) @ noise[:, 0] * len(logs) / (len(logs) - 1)
     return share * _beyond_chance(level, chance)

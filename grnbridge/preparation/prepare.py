@@ -19,7 +19,7 @@ from grnbridge.io.expression.stored_counts import wants_counts
 from grnbridge.preparation import genes, samples
 from grnbridge.preparation.covariates import check_freedom
 from grnbridge.preparation.survey import Sums, Survey
-from grnbridge.preparation.transforms import check_doubt, dense, transformed, with_zeros_filled
+from grnbridge.preparation.transforms import check_doubt, dense, transformed, with_zeros_filled, with_zeros_restored
 from grnbridge.preparation.values import Kind, recognise, stated
 
 _AS_GIVEN = Kind("as given", 'transform is "none"')
@@ -123,13 +123,14 @@ def prepare(
     kind, done, left_out = _AS_GIVEN, "none", dict[str, tuple[str, ...]]()
     if transform != "none":
         data, survey, kind, left_out = samples.usable(
-            data, lambda survey: stated(values, survey) if values else recognise(survey)
+            data if values == "ct" else with_zeros_restored(data),
+            lambda survey: stated(values, survey) if values else recognise(survey),
         )
         check_freedom(data.design)
         stored = data
         data, kind, done = _on_a_log_scale(data, survey, kind, transform, values == "ct")
         usable, left_out["rare_genes"] = genes.without_rare(stored, kind.unit)
-        data = data.with_genes(usable.stored_rows(slice(None)))
+        data = replace(data.with_genes(usable.stored_rows(slice(None))), is_prepared=True)
         log.info(f"The values look like {kind.name}, and are {TRANSFORMS[done]}")
     data, explained = genes.without_flat(data) if data.design.spent else (data, ())
     left_out = {"rare_genes": (), **left_out, "constant_genes": (*data.constant, *explained)}

@@ -23,7 +23,8 @@ def with_regulators(experiment: Experiment, wanted: pd.Index | None, stand_ins: 
     if not listed.any() and absent.empty:
         causes = (reason for key, reason in GENES_LEFT_OUT.items() if wanted.isin(experiment.left_out[key]).any())  # type: ignore[union-attr]
         raise InputError(f"Nearly every regulator is {' or '.join(causes) or 'incomplete'}: {some(wanted)}.")  # type: ignore[arg-type]
-    data = data.with_genes(np.argsort(~listed, kind="stable"), int(listed.sum()))
     if len(absent):
         log.info(f"{len(absent):,} sources have no usable values, and are known by their targets: {some(absent)}")
-    return replace(data, stand_ins=tuple(absent[name_order(absent)]))
+        data, listed = data.with_unmeasured(absent[name_order(absent)]), np.append(listed, np.ones(len(absent), bool))
+    unseen = tuple(gene for key in GENES_LEFT_OUT for gene in experiment.left_out[key])
+    return replace(data.with_genes(np.argsort(~listed, kind="stable"), int(listed.sum())), constant=unseen)

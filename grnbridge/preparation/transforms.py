@@ -16,6 +16,10 @@ from grnbridge.runtime.rows import standardise
 
 # Two readings of the values agree if the typical gene's correlates this well between them.
 _AGREEMENT = 0.9
+# On a log scale, a value this far above 0 is not just the least that could be detected.
+_GAP = 3
+# Among fewer genes, a few ties at the minimum may be chance.
+_LEAST_GENES = 20
 
 
 def dense(data: Dataset) -> np.ndarray:
@@ -24,23 +28,24 @@ def dense(data: Dataset) -> np.ndarray:
     return data.as_measured().block(slice(None))
 
 
-def _lost_zeros(rows: np.ndarray, scale: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each gene's share of zeros, and whether its other values rule 0 out. `scale` is a read, in linear values."""
+def _far_from_zero(rows: np.ndarray, scale: float | None) -> tuple[np.ndarray, np.ndarray]:
+    """Whether a gene's other values rule 0 out, and their mean. `scale` is a read, in linear values."""
     known = np.ma.masked_equal(rows if scale is None else np.log1p(np.maximum(rows, 0) / scale), 0)
-    return (rows == 0).mean(axis=1), (known.min(axis=1) > np.maximum(3, 3 * known.std(axis=1))).filled(False)
+    return (known.min(axis=1) > np.maximum(_GAP, 3 * known.std(axis=1))).filled(False), known.mean(axis=1).filled(0)
 
 
 def with_zeros_filled(data: Dataset, survey: Survey, kind: Kind) -> Dataset:
-    """Zeros stand for missing values if they are strewn among high genes. Counting leaves those with none, or many."""
-    probe = survey.probe[(survey.probe != 0).mean(axis=1) > 0.5]
-    if 2 * len(probe) < len(survey.probe) or kind.centred or probe.all():
+    """Zeros stand for missing values if they are strewn among high genes. Counting leaves them to the low ones."""
+    zeros = (survey.probe == 0).mean(axis=1)
+    if not 0 < zeros.mean() < 0.5 or kind.centred:
         return data
     scale = depth.offset(survey, kind) if kind.linear else None
-    zeros, high = _lost_zeros(probe, scale)
-    if np.count_nonzero(zeros[high]) < max(3, high.sum() / 10):
+    far, heights = _far_from_zero(survey.probe, scale)
+    lower, upper = np.array_split(zeros[far][np.argsort(heights[far])], 2)
+    if np.count_nonzero(upper) < max(2, len(upper) / 10) or upper.mean() < lower.mean() / 2 or upper.mean() > 0.25:
         return data
     values = dense(data)
-    lost = (values == 0) & _lost_zeros(values, scale)[1][:, None]
+    lost = (values == 0) & _far_from_zero(values, scale)[0][:, None]
     perturbed, members = data.design.perturbations()
     own = data.genes.get_indexer(perturbed)
     lost[own[own >= 0]] &= members[np.flatnonzero(own >= 0)].toarray() == 0
@@ -55,6 +60,17 @@ def with_zeros_filled(data: Dataset, survey: Survey, kind: Kind) -> Dataset:
         5,
     )
     return replace(data, values=np.where(lost, means[:, None] * levels, values))
+
+
+def with_zeros_restored(data: Dataset) -> Dataset:
+    """Centring a sample moves its zeros, but leaves them tied at its minimum."""
+    if not isinstance(data.values, np.ndarray) or data.n_genes < _LEAST_GENES:
+        return data
+    floors = data.values.min(axis=0)
+    some = slice(None, None, -(-data.n_samples // 100))
+    if not floors.any() or np.median((data.values[:, some] == floors[some]).mean(axis=0)) < 0.25:
+        return data
+    return replace(data, values=data.values - floors)
 
 
 def _shifted(values: Any, shifts: np.ndarray) -> Any:
@@ -74,27 +90,30 @@ def _shifted(values: Any, shifts: np.ndarray) -> Any:
 
 def transformed(data: Dataset, survey: Survey, kind: Kind, sized: bool) -> tuple[Dataset, str]:
     """Also the name of what was done."""
+    probe = survey.probe
     if kind.linear:
         level = depth.log_sizes(survey, kind) if sized else np.zeros(data.n_samples)
         data = replace(data, log_factors=np.exp(-level) / depth.offset(survey, kind))
         done = "depth" if sized and (kind.sized or level.any()) else "log"
     else:
         level = np.zeros(data.n_samples) if kind.centred else depth.shifts(survey)
-        data = replace(data, values=_shifted(data.values, level)) if level.any() else data
-        done = "shift" if level.any() else "none"
+        # Logs of shares leave a wide gap above their zeros, which would drown all that varies beyond it.
+        gap = max(np.quantile(probe[probe > 0], 0.01) - _GAP, 0) if probe.min() == 0 < probe.max() else 0
+        done = "shift" if gap or level.any() else "none"
+        data = replace(data, values=_shifted(data.values, level + gap)) if done == "shift" else data
     # Where values were normalised before, how many genes a sample detects still shows its depth.
-    mostly_zeros = 2 * len(survey.well_seen()) < len(survey.probe)
-    level = level + np.log1p(survey.detected) * mostly_zeros
+    above = probe > probe.min(axis=1, keepdims=True)
+    if np.median((~above).sum(axis=1)) > 1 + 0.05 * data.n_samples:
+        # Scaling has moved the zeros, but left them at each gene's minimum.
+        level = level + np.log1p(survey.detected if probe.min() >= 0 else above.sum(axis=0))
     return replace(data, depth=level if np.ptp(level) else None), done
 
 
 def check_doubt(survey: Survey) -> None:
     """Values that could be linear or logs are used only if that makes little difference."""
-    probe = Dataset.unlabelled(survey.probe)
-    linear, logs = (
-        standardise(transformed(probe, survey, reading, True)[0].block(slice(None)))
-        for reading in (stated("intensities", survey), stated("logs", survey))
-    )
+    rows = np.ascontiguousarray(survey.probe)
+    logs = standardise(rows)
+    linear = standardise(np.log1p(np.maximum(rows, 0) / depth.offset(survey, stated("intensities", survey))))
     if np.median(np.einsum("ij,ij->i", linear, logs)[logs.any(axis=1)]) < _AGREEMENT:
         raise InputError(
             "Cannot tell whether these values are on a log scale, and the result depends on it. "

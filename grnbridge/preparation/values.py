@@ -98,6 +98,8 @@ def recognise(survey: Survey) -> Kind:
         return Kind(name, "they are too large for logs", True, True, unit)
     if not unit and _skewness_of_genes(survey) > 1:
         return Kind("skewed positive values", "each gene has a long upper tail", True)
+    if skew > _SKEW_OF_LOGS and top.max() > LARGEST_LOG:
+        return Kind(name, "they are skewed, and some are too large for logs", True, True, unit)
     doubtful = _SKEW_OF_LOGS < skew < _SKEW_OF_LINEAR
     if skew > (_SKEW_OF_LOGS + _SKEW_OF_LINEAR) / 2:
         return Kind(name, "a few genes of a sample are far above the rest", True, True, unit, doubtful=doubtful)

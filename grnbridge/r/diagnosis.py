@@ -16,7 +16,9 @@ from grnbridge.r.session import REFERENCE, find_rscript, wrong_home
 from grnbridge.runtime.blas import blas_libraries
 from grnbridge.runtime.tasks import thread_count
 
-DEBIAN_PACKAGES = ("corpcor", "energy", "minerva", "mvtnorm")
+DEBIAN_PACKAGES = {name: f"r-cran-{name}" for name in ("corpcor", "energy", "minerva", "mvtnorm")} | {
+    "limma": "r-bioc-limma"
+}
 
 
 class Finding(NamedTuple):
@@ -99,7 +101,7 @@ def diagnose() -> Iterator[Finding]:
         recorded = name in RECORDED_PACKAGES
         debian = has_apt and not recorded and found.get("home") in (None, "/usr/lib/R")
         fix = (
-            f"sudo apt-get install r-cran-{name}"
+            f"sudo apt-get install {DEBIAN_PACKAGES[name]}"
             if debian
             else shlex.join([rscript or "Rscript", str(REFERENCE / "install.R"), name])
         )

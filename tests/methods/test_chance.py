@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import grnbridge as gb
 from validation.accuracy.raw_data import poisson_noise
@@ -33,8 +34,10 @@ def test_the_cut_keeps_related_genes_and_few_others():
     x[:, 20:80] += np.tile(x[:, :20], 3)
     regulators = [f"G{k + 1}" for k in range(20)]
     whole, cut = (gb.infer(x, regulators=regulators, fdr=fdr) for fdr in (None, 0.05))
-    assert whole.edges["q_value"].is_monotonic_increasing
-    assert cut.edges.equals(whole.edges.head(whole.details["n_significant"]))
+    np.testing.assert_allclose(whole.edges["q_value"], stats.false_discovery_control(whole.edges["p_value"]))
+    assert cut.edges.equals(whole.edges.query("q_value <= 0.05").reset_index(drop=True))
+    assert len(cut) == whole.details["n_significant"]
+    assert gb.infer(x, regulators=regulators, fdr=0.05, top=9).edges.equals(cut.edges.head(9))
     source, target = (cut.edges[end].str[1:].astype(int) - 1 for end in ("source", "target"))
     true = (target % 20 == source) & (target < 80)
     assert (true.sum(), true.mean() > 0.9) == (60, True)

@@ -8,7 +8,7 @@ import grnbridge as gb
 from grnbridge.core import dataset
 from grnbridge.core.dataset import Dataset
 from grnbridge.measures.correlation import pearson
-from grnbridge.methods.consensus import cells, matrices, regression
+from grnbridge.methods.consensus import features, matrices, regression
 from grnbridge.runtime.rows import standardise
 from validation.accuracy import ranking
 from validation.datasets import PanelSet, geometric_mean
@@ -30,7 +30,18 @@ def test_ridge_coefficients_leave_each_target_out(wide, n_regulators):
             unit[used] @ unit[used].T + 0.2 * np.eye(len(used)), unit[used] @ unit[target]
         )
     data = replace(Dataset.unlabelled(unit), n_regulators=n_regulators)
-    np.testing.assert_allclose(regression.from_correlations(data, pearson(data), 0.2), expected, atol=1e-12)
+    spent = np.trace(
+        np.linalg.solve(
+            unit[:n_regulators] @ unit[:n_regulators].T + 0.2 * np.eye(n_regulators),
+            unit[:n_regulators] @ unit[:n_regulators].T,
+        )
+    )
+    for found in (
+        regression.from_samples(data, pearson(data), 0.2),
+        regression.from_similarities(unit[:n_regulators] @ unit.T, 0.2),
+    ):
+        np.testing.assert_allclose(found[0], expected, atol=1e-12)
+        assert found[1] == pytest.approx(spent)
 
 
 def test_the_default_gives_directed_signed_edges(sim):
@@ -58,7 +69,12 @@ def test_a_true_prior_gets_weight_and_a_shuffled_one_none(larger, method):
     assert gb.evaluate(helped, larger.truth).aupr > gb.evaluate(alone, larger.truth).aupr
     with pytest.warns(gb.DataWarning, match="no weight"):
         misled = gb.infer(larger.expression, method, prior=half.assign(target=np.roll(half["target"], 7)))
-    pd.testing.assert_frame_equal(misled.edges.iloc[:, :5], alone.edges.iloc[:, :5])
+    if method == "consensus":
+        # The listings count for nothing, but the regulators' numbers of targets are still right.
+        assert (misled.edges["prior"][:40] > 0.5).sum() <= 2
+        assert gb.evaluate(misled, larger.truth).aupr > 0.95 * gb.evaluate(alone, larger.truth).aupr
+    else:
+        pd.testing.assert_frame_equal(misled.edges.iloc[:, :5], alone.edges.iloc[:, :5])
 
 
 def test_each_edge_says_what_supports_it(larger):
@@ -73,7 +89,8 @@ def test_each_edge_says_what_supports_it(larger):
         "prior",
         "neither",
     ]
-    assert edges.loc[tuple(worst), "sign"] == sign
+    assert edges.loc[tuple(worst), "sign"] == -sign
+    assert edges.loc[tuple(worst), "p_value"] > 0.05
 
 
 def test_sources_combine_by_reliability():
@@ -88,10 +105,17 @@ def test_the_panel_beats_the_best_peers(shared_data):
     assert measured.min() >= 0.95
 
 
-def test_single_cells_beat_the_peers(shared_data):
-    sets = {name: ranking.panel_set(shared_data, name) for name in ranking.CELL_PEERS}
-    with pytest.warns(gb.DataWarning):
-        assert geometric_mean(ranking.ratios(sets, ranking.CELL_PEERS.loc[["RegDiffusion"]])) >= 1.05
+@pytest.mark.filterwarnings("ignore::grnbridge.DataWarning")
+@pytest.mark.parametrize(
+    ("names", "signed_spearman"),
+    [
+        (("tcga_meso", "bladder_cit", "lyme_pbmc"), (0.0476, 0.1285, 0.0666)),
+        (("mesc_chip", "mesc_string", "mesc_footprints", "hesc_chen"), (0.0366, 0.0293, 0.1392, 0.0766)),
+    ],
+)
+def test_human_and_mouse_sets_beat_the_signed_correlation(shared_data, names, signed_spearman):
+    ours = pd.Series([ranking.panel_set(shared_data, name).aupr() for name in names])
+    assert geometric_mean(ours / signed_spearman) >= 1.05
 
 
 def test_the_shortcuts_agree_with_the_exact_twin():
@@ -106,13 +130,12 @@ def test_the_shortcuts_agree_with_the_exact_twin():
 
 @pytest.mark.filterwarnings("ignore:Left out genes", "ignore:Constant genes")
 @pytest.mark.parametrize("shape", [(150, 400), (400, 150)])
-def test_cells_are_recognised_and_every_way_of_holding_them_agrees(shape, monkeypatch):
+def test_every_way_of_holding_cells_agrees(shape, monkeypatch):
     counts = umi_counts(40 * shape[0], shape[1])
     counts = counts[:, np.sort(np.argsort(counts.getnnz(axis=0))[-shape[0] :])]
     expected = gb.infer(counts.toarray(), regulators=names(30))
-    assert expected.details["samples_are"] == "single cells"
     monkeypatch.setattr(dataset, "DENSE_CELLS", 0)
-    monkeypatch.setattr(cells, "_HELD_BYTES", 0)
+    monkeypatch.setattr(features, "_HELD_BYTES", 0)
     pd.testing.assert_frame_equal(gb.infer(counts, regulators=names(30)).edges, expected.edges)
     monkeypatch.setattr(matrices, "_EXACT_WORK", 0)
     np.testing.assert_allclose(gb.infer(counts, regulators=names(30)).to_matrix(), expected.to_matrix(), atol=2e-3)

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import grnbridge as gb
-from grnbridge.core.prior import match_prior
-from grnbridge.methods.consensus import features, learning
+from grnbridge.methods.consensus import features, prior
 from grnbridge.preparation.regulators import with_regulators
 from validation.accuracy import priors
 
@@ -37,7 +37,8 @@ def test_known_targets_show_the_others_and_their_signs(study, unmeasured):
     assert gb.evaluate(network, truth, regulators=REGULATORS, exclude=known).aupr > 0.9
     assert gb.evaluate(gb.infer(x, regulators=REGULATORS), truth, regulators=REGULATORS).aupr < 0.3
     assert set(network.regulators) == set(REGULATORS) <= set(network.genes)
-    assert network.details["learned_share"] > 0.8
+    marked = network.edges["source"][~network.edges.get("source_measured", network.edges["directed"])]
+    assert set(marked) == set(unmeasured)
     new = truth[1::2].merge(network.edges, on=["source", "target"])
     assert (new["sign_x"] == new["sign_y"]).mean() > 0.9
     assert (new["q_value"] < 0.05).mean() > 0.9
@@ -69,13 +70,15 @@ def test_the_data_judge_each_listed_edge(study):
 def test_the_left_out_prediction_equals_a_fit_without_that_gene(study):
     x, truth = study
     data = with_regulators(gb.prepare(x), pd.Index(REGULATORS))
-    lesson = learning.study(data, match_prior(gb.make_prior(truth[::2]), data), features.linear(data))
-    r = np.corrcoef(data.block(slice(None)))
-    kernel, listed = ((1 + r) / 2) ** 6 + 0.2 * ((1 - r) / 2) ** 6, lesson.listed.toarray()
+    units, listed = features.features_of(data), np.zeros((6, data.n_genes))
+    listed[data.genes.get_indexer(truth["source"][::2]), data.genes.get_indexer(truth["target"][::2])] = 1
+    lesson = prior.study(units, sparse.csr_array(listed), np.flatnonzero(listed.any(axis=0)))
+    kernel = ((1 + np.corrcoef(units.rows(slice(None)))) / 2) ** 6
     listed -= listed[:, lesson.genes].mean(axis=1, keepdims=True)
     for gene in (lesson.genes[0], lesson.genes[50], 7):
         others = np.setdiff1d(lesson.genes, gene)
-        weights = np.linalg.solve(kernel[np.ix_(others, others)] + np.eye(len(others)), kernel[others, gene])
+        ridge = lesson.ridge * np.eye(len(others))
+        weights = np.linalg.solve(kernel[np.ix_(others, others)] + ridge, kernel[others, gene])
         np.testing.assert_allclose(lesson.excess[:, gene], listed[:, others] @ weights, atol=1e-12)
 
 

@@ -38,7 +38,8 @@ def test_each_kind_of_value_is_recognised(logs, counts):
         (2**logs, "intensities", "depth"),
         (np.exp(2 * (logs - logs.mean()) - 1), "skewed positive values", "log"),
         (logs, "logs or similar", "none"),
-        (np.log1p(1e4 * shares), "logs or similar", "none"),
+        (np.log1p(100 * shares), "logs or similar", "none"),
+        (np.log2(counts + 1), "logs or similar", "shift"),
         ((logs - logs.mean()) / logs.std(), "z-scores", "none"),
     ]:
         details = gb.infer(x, "relevance", top=1).details

@@ -15,7 +15,7 @@ def findings():
 def no_packages(monkeypatch):
     """Loading them takes seconds."""
     monkeypatch.setattr(diagnosis, "RECORDED_PACKAGES", ())
-    monkeypatch.setattr(diagnosis, "DEBIAN_PACKAGES", ())
+    monkeypatch.setattr(diagnosis, "DEBIAN_PACKAGES", {})
 
 
 def test_a_wrong_r_home_is_named_and_rpy2_is_not_blamed(r, no_packages, monkeypatch, tmp_path):
@@ -50,3 +50,11 @@ def test_the_r_of_r_home_is_found_off_the_path_and_gets_its_code_in_a_file(r, no
 def test_only_an_old_r_is_told_to_take_an_old_rpy2(monkeypatch, r_version, held_back):
     monkeypatch.setattr(diagnosis, "_installed", lambda name: None)
     assert ("<3.6" in diagnosis._rpy2(r_version, "/R").fix) == held_back
+
+
+def test_a_missing_package_gets_its_name_in_debian(monkeypatch):
+    monkeypatch.setattr(diagnosis, "find_rscript", lambda: None)
+    monkeypatch.setattr(diagnosis.shutil, "which", lambda name: name)
+    found = findings()
+    assert found["limma"].fix == "sudo apt-get install r-bioc-limma"
+    assert found["energy"].fix == "sudo apt-get install r-cran-energy"

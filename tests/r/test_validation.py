@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import grnbridge as gb
+from grnbridge.measures.significance import two_sided
+from grnbridge.methods.consensus import chance, constants
 from grnbridge.r.checks import recording, validation
 from grnbridge.r.checks.check import RECORDED_PACKAGES
 
@@ -32,6 +34,63 @@ def test_an_error_of_a_millionth_is_reported(r, name, case):
     row = spoilt(name, lambda matrix: matrix + 1e-6, case)
     assert row["status"] == "fail"
     assert row["difference"] >= 0.99e-6
+
+
+@pytest.mark.parametrize("name", ["consensus", "consensus, p-values", "consensus, q-values", "q-values of relevance"])
+def test_scores_and_their_tests_are_checked_to_a_millionth(r, name):
+    assert spoilt(name, lambda values: values, "small")["status"] == "pass"
+    assert spoilt(name, lambda values: values * (1 + 1e-6), "small")["status"] == "fail"
+
+
+@pytest.mark.parametrize("constant", ["softening", "partial_ridge", "regression_ridge", "neighbour_weight"])
+def test_the_twin_notices_a_changed_constant(r, monkeypatch, constant):
+    changed = {constant: getattr(constants.CONSTANTS, constant) * 1.01}
+    monkeypatch.setattr(constants, "CONSTANTS", constants.CONSTANTS._replace(**changed))
+    assert spoilt("consensus", lambda scores: scores, "shared factors")["status"] == "fail"
+
+
+def test_a_p_value_that_is_one_step_off_is_reported(r, monkeypatch):
+    monkeypatch.setattr(chance, "two_sided", lambda z: two_sided(z + (z > 0) / 1024))
+    assert spoilt("consensus, p-values", lambda values: values, "small")["status"] == "fail"
+
+
+def test_only_at_the_edge_of_a_step_do_both_sides_count(r):
+    z, given = np.array([1 - 1e-12, 1 + 1e-12, 1 + 1e-5]), two_sided(np.array([1024, 1023, 1023]) / 1024)
+    expected = two_sided(np.array([1024, 1023, 1024]) / 1024)
+    np.testing.assert_allclose(r.call("stepped_p", z, given), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("case", ["small", "large offsets"])
+@pytest.mark.parametrize("output", ["coefficients", "t", "p", "df"])
+@pytest.mark.parametrize("name", ["moderated t", "moderated t, trend"])
+def test_each_output_of_the_linear_model_is_checked(r, name, output, case):
+    assert spoilt(name, lambda fit: fit, case)["status"] == "pass"
+    row = spoilt(name, lambda fit: fit | {output: fit[output] * (1 + 1e-6)}, case)
+    assert row["status"] == "fail"
+    assert f"'{output}' differs" in row["note"]
+
+
+@pytest.mark.parametrize("n_genes", [4, 5, 6, 29, 30, 300])
+@pytest.mark.parametrize("spread", [0.0, 1.0])
+def test_limma_agrees_for_equal_and_unequal_variances_and_every_number_of_knots(r, n_genes, spread):
+    random = np.random.default_rng(n_genes)
+    x = random.normal(size=(9, n_genes)) * np.exp(spread * random.normal(size=n_genes))
+    table = gb.validate(x, only="limma").table
+    assert list(table["status"]) == ["pass", "pass"]
+    assert table["known_difference"].isna().all()
+
+
+def test_the_trend_keeps_its_digits_when_a_few_genes_have_most_counts(r):
+    random = np.random.default_rng(0)
+    x = random.poisson(np.append(random.lognormal(-1, 1, 200), [500, 5000]), (60, 202)).astype(float)
+    assert gb.validate(x, only="moderated t, trend").passed
+
+
+def test_centred_genes_have_no_trend_to_check(r):
+    x = recording.cases()["small"]
+    table = gb.validate(x - x.mean(axis=0), only="limma").table
+    assert list(table["status"]) == ["pass", "not run"]
+    assert "the same mean" in table["note"][1]
 
 
 def test_a_transposed_graph_is_reported(r):
@@ -114,3 +173,4 @@ def test_the_doctor_passes_a_complete_set_up(r, cli):
     code, printed = cli("doctor")
     assert code == 0
     assert r.package_version("corpcor") in printed
+    assert r.package_version("limma") in printed

@@ -160,6 +160,5 @@ def test_what_the_gpu_cannot_do_is_refused(x, monkeypatch):
 @pytest.mark.parametrize("n_cells", [60, 200])
 def test_cells_with_a_prior_equal_the_cpus(n_cells, uploads):
     x, prior = np.random.default_rng(0).poisson(np.exp(expression(n_cells) / 3)), [("G1", f"G{k}") for k in range(2, 9)]
-    assert gb.infer(x, top=1).details["samples_are"] == "single cells"
     assert_same_network(x, "consensus", prior=prior, prior_weight=0.3)
     assert uploads

@@ -96,6 +96,7 @@ FORMS: dict[str, Maker] = {
     "regressed out": _regressed_out,
     "Pearson residuals": lambda experiment, _: scanpy_steps.pearson_residuals(experiment.counts),
     "centred logs": _centred_logs,
+    "centred, then scaled": lambda experiment, random: scanpy_steps.scaled(_centred_logs(experiment, random)),
     "zeros for missing": _zeros_for_missing,
     "one spoilt sample": _one_spoilt_sample,
     "empty droplets": _empty_droplets,

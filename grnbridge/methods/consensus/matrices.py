@@ -31,6 +31,8 @@ def with_mean_1(matrix: np.ndarray) -> np.ndarray:
 
 def favour_hubs(strength: np.ndarray, power: float) -> np.ndarray:
     """Multiply each regulator's row by its mean to this power, in place."""
+    if not power:
+        return strength
     means = np.concatenate(by_rows(lambda rows: strength[rows].mean(axis=1, keepdims=True), strength))
     factors = np.maximum(means / (means.mean() or 1), 1e-3) ** power
     by_rows(lambda rows: np.multiply(strength[rows], factors[rows], out=strength[rows]), strength)
@@ -43,8 +45,3 @@ def weakness(mean_square: float, n_samples: int) -> float:
     It is near 1 if few genes are related, and near 0 if all move together, whatever the number of samples.
     """
     return 0.01 / (0.01 + max(mean_square - 1 / max(n_samples - 1, 1), 0))
-
-
-def among_the_best(evidence: np.ndarray) -> np.ndarray:
-    """The top 5% of the pairs."""
-    return evidence > np.quantile(evidence.ravel()[:: 1 + 2 * (evidence.size // 2**21)], 0.95)

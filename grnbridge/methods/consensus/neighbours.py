@@ -1,4 +1,4 @@
-"""Each gene's most strongly correlated genes, and evidence pooled over them."""
+"""Each gene's most closely correlated genes, and evidence pooled over them."""
 
 import threading
 from dataclasses import replace
@@ -11,7 +11,7 @@ from grnbridge.measures.low_rank import sample_products
 from grnbridge.measures.tiles import Rows, Tiles, reduce_tiles, sliced
 from grnbridge.methods.consensus.matrices import by_rows
 from grnbridge.runtime.gpu import moved
-from grnbridge.runtime.jit import inlined, kernel, summing_kernel
+from grnbridge.runtime.jit import inlined, kernel
 from grnbridge.runtime.linalg import multiply
 from grnbridge.runtime.rows import dot
 
@@ -22,8 +22,6 @@ _SKETCHED_GENES, _COMPONENTS = 5000, 160
 class Neighbours(NamedTuple):
     genes: np.ndarray
     strengths: np.ndarray
-    mean_square: float
-    """Of all correlations, from the same pass."""
 
 
 @inlined
@@ -37,26 +35,22 @@ def _offer(genes: np.ndarray, strengths: np.ndarray, gene: int, strength: float)
         genes[slot], strengths[slot] = gene, strength
 
 
-@summing_kernel
-def _screen(tile: np.ndarray, diagonal: bool, row_bars: np.ndarray, column_bars: np.ndarray) -> tuple:
-    """The sum of squares, and for each stretch of 32 pairs whether one reaches either gene's bar."""
-    squares, promising = 0.0, np.zeros((tile.shape[0], (tile.shape[1] + 31) // 32), np.bool_)
+@kernel
+def _screen(tile: np.ndarray, row_bars: np.ndarray, column_bars: np.ndarray) -> np.ndarray:
+    """For each stretch of 32 pairs, whether one reaches either gene's bar."""
+    promising = np.zeros((tile.shape[0], (tile.shape[1] + 31) // 32), np.bool_)
     for i in range(tile.shape[0]):
         row, bar = tile[i], row_bars[i]
         for stretch in range(promising.shape[1]):
             found = False
             for j in range(np.uint64(32 * stretch), np.uint64(min(32 * stretch + 32, len(row)))):
-                found |= abs(row[j]) >= min(bar, column_bars[j])
+                found |= row[j] >= min(bar, column_bars[j])
             promising[i, stretch] = found
-        for j in range(np.uint64(i + 1 if diagonal else 0), np.uint64(len(row))):
-            squares += row[j] * row[j]
-    return squares, promising
+    return promising
 
 
 @kernel
-def _offer_tile(
-    tile: np.ndarray, promising: np.ndarray, first_row: int, first_column: int, either_sign: bool, found: Neighbours
-) -> None:
+def _offer_tile(tile: np.ndarray, promising: np.ndarray, first_row: int, first_column: int, found: Neighbours) -> None:
     genes, strengths = found.genes, found.strengths
     for i in range(tile.shape[0]):
         row = first_row + i
@@ -65,7 +59,7 @@ def _offer_tile(
                 continue
             for j in range(max(row + 1 - first_column, 32 * stretch), min(32 * stretch + 32, tile.shape[1])):
                 # Rounded, so that ties are ties in any units and sample order.
-                strength = np.rint((abs(tile[i, j]) if either_sign else tile[i, j]) * 1e11) / 1e11
+                strength = np.rint(tile[i, j] * 1e11) / 1e11
                 column = first_column + j
                 if strength >= strengths[row, -1]:
                     _offer(genes[row], strengths[row], column, strength)
@@ -73,34 +67,32 @@ def _offer_tile(
                     _offer(genes[column], strengths[column], row, strength)
 
 
-def nearest(correlations: Tiles, either_sign: bool) -> Neighbours:
+def _among_all(correlations: Tiles) -> Neighbours:
     size, lock = correlations.n_genes, threading.Lock()
-    found = Neighbours(np.zeros((size, _COUNT), np.uint32), np.zeros((size, _COUNT)), 0.0)
+    found = Neighbours(np.zeros((size, _COUNT), np.uint32), np.zeros((size, _COUNT)))
 
-    def offer(tile: np.ndarray, rows: slice, columns: slice) -> float:
+    def offer(tile: np.ndarray, rows: slice, columns: slice) -> None:
         # Bars only rise, so one that is read without the lock can only let too much through.
         bars = ((found.strengths[genes, -1] - 1e-6).astype(tile.dtype) for genes in (rows, columns))
-        squares, promising = _screen(tile, rows == columns, *bars)
+        promising = _screen(tile, *bars)
         with lock:
-            _offer_tile(tile, promising, rows.start, columns.start, either_sign, found)
-        return squares
+            _offer_tile(tile, promising, rows.start, columns.start, found)
 
-    squares = sum(reduce_tiles(correlations, size, offer, "Finding neighbours"))
-    return found._replace(mean_square=2 * squares / size / (size - 1))
+    list(reduce_tiles(correlations, size, offer, "Finding neighbours"))
+    return found
 
 
-def nearest_in_bulk(data: Dataset, correlations: Tiles) -> Neighbours:
+def nearest(data: Dataset, correlations: Tiles) -> Neighbours:
     """A whole genome's neighbours are looked for along the leading components, which hold what genes share."""
     if data.n_genes < _SKETCHED_GENES or not 2 * _COMPONENTS <= data.n_samples <= 2000 or data.stays_sparse:
-        return nearest(correlations, either_sign=True)
+        return _among_all(correlations)
     units = correlations.genes(slice(None)).values
     gram = moved(sample_products(data, correlations, data.n_genes), "cpu").astype(float)
     leading = np.linalg.eigh(gram)[1][:, -_COMPONENTS:].astype(units.dtype)
     sketch = sliced(Rows(multiply(units, leading)))
-    found = nearest(replace(correlations, genes=sketch), either_sign=True)
+    found = _among_all(replace(correlations, genes=sketch))
     genes, ends = np.arange(data.n_genes).repeat(_COUNT), found.genes.ravel()
-    strengths = np.abs(_products(units, genes, ends)).reshape(found.genes.shape)
-    return Neighbours(found.genes, strengths, (np.vdot(gram, gram) - gram.trace()) / data.n_genes / (data.n_genes - 1))
+    return Neighbours(found.genes, np.maximum(_products(units, genes, ends), 0).reshape(found.genes.shape))
 
 
 @kernel

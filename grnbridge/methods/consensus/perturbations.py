@@ -7,133 +7,85 @@ import numpy as np
 from scipy import sparse
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.methods.consensus.matrices import by_rows
-from grnbridge.runtime.jit import kernel
+from grnbridge.measures.contrasts import contrasts
+from grnbridge.measures.linear_model import Fit, LinearModel
+from grnbridge.methods.consensus import constants
+from grnbridge.methods.consensus.evidence import Evidence, in_steps
+from grnbridge.methods.consensus.matrices import number_type
 from grnbridge.runtime.tasks import run_all
-
-# With fewer controls, the median over this many or more perturbations is the better baseline.
-_ENOUGH_CONTROLS, _ENOUGH_GROUPS = 10, 5
-# A gene's own change, in standard deviations, from which it shows each sample's dose.
-_CLEAR_CHANGE = 2.0
-_LIKELIEST_DETOURS = 16
-# An edge keeps half of its strength if it is this many times as strong as the best two-step path.
-_DETOUR_WEIGHT = 10.0
 
 
 class Effects(NamedTuple):
-    rows: np.ndarray
-    """The perturbed sources' places among all sources."""
-    z: np.ndarray
-    """One row for each of these: positive where a target moves with its source."""
-    n_samples: int
-    group_sizes: np.ndarray
+    evidence: Evidence
+    fold_changes: np.ndarray
+    """In the units of the prepared values."""
 
 
-class _Experiment(NamedTuple):
-    data: Dataset
-    positions: np.ndarray
-    """Of the perturbed genes among the data's names; -1 for one that is neither measured nor a source."""
-    members: sparse.csr_array
-    """Perturbed genes x samples."""
-    controls: np.ndarray
-
-    @property
-    def has_controls(self) -> bool:
-        return self.controls.sum() >= (_ENOUGH_CONTROLS if len(self.positions) >= _ENOUGH_GROUPS else 1)
-
-    def deviations(self, genes: slice | np.ndarray) -> np.ndarray:
-        """From each gene's baseline, in its standard deviations over the samples in which it was left alone."""
-        values = self.data.as_measured().block(genes)
-        # Noise grows with the level, in counts and in fluorescence alike.
-        values = self.data.design.adjusted(np.sqrt(values - values.min(axis=1, keepdims=True)))
-        means = (self.members @ values.T).T / self.members.sum(axis=1)
-        if self.controls.any():
-            means = np.column_stack([means, values[:, self.controls].mean(axis=1)])
-        values = values - (means[:, -1] if self.has_controls else np.median(means, axis=1))[:, None]
-        own = np.arange(self.data.n_genes)[genes, None] == self.positions
-        left_alone = (sparse.csr_array(own) @ self.members).toarray() == 0
-        variance = np.einsum("ij,ij->i", values, values * left_alone) / np.maximum(left_alone.sum(axis=1), 1)
-        return values / np.sqrt(np.where(variance > 1e-24, variance, np.inf))[:, None]
+def _at_the_perturbations(data: Dataset) -> Dataset:
+    """Time courses have stimuli of their own, so they are no controls for perturbations at steady state."""
+    time = data.design.time
+    if time is not None and not np.isnan(time).all() and np.isnan(time[data.design.perturbed != ""]).all():
+        return data.resampled(np.flatnonzero(np.isnan(time)))
+    return data
 
 
-def _experiment(data: Dataset) -> _Experiment | None:
-    if data.design.perturbed is None:
-        return None
-    time, hit = data.design.time, data.design.perturbed != ""
-    # Time courses have stimuli of their own, so they are no controls for perturbations at steady state.
-    if time is not None and not np.isnan(time).all() and np.isnan(time[hit]).all():
-        data = data.resampled(np.flatnonzero(np.isnan(time)))
-    names, members = data.design.perturbations()
-    if not len(names) or data.n_samples < 3:
-        return None
-    return _Experiment(data.given_depth(), data.names.get_indexer(names), members, members.sum(axis=0) == 0)
+def _doses(data: Dataset, own: np.ndarray, members: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each sample's dose, as far as the perturbed gene shows it, with mean 1; and whether that gene rose or fell."""
+    doses, direction = members.astype(float), np.zeros(len(own))
+    for row in np.flatnonzero(own >= 0):
+        part, values = slice(*doses.indptr[row : row + 2]), data.block(own[row, None])[0]
+        others = np.delete(values, doses.indices[part])
+        moved = values[doses.indices[part]] - np.median(others) if len(others) else np.zeros(1)
+        if shift := moved.mean() / (others.std() + 1e-9 * np.ptp(values) + 1e-300 if len(others) else 1):
+            doses.data[part] += max(1 - shift**-2, 0) * (moved / moved.mean() - 1)
+            # A gene cut by CRISPR may keep its transcript, or raise it a little by feedback.
+            direction[row] = np.sign(shift) * (abs(shift) > max(0.5, 4 / len(moved) ** 0.5))
+    return doses, np.where(direction, direction, 1.0 if direction.sum() > 0 else -1.0)
 
 
-def _doses(experiment: _Experiment) -> sparse.csr_array:
-    """How far each perturbation moved its own gene in each sample. A loss, unless the data clearly show a gain."""
-    doses, positions = experiment.members.astype(float), experiment.positions
-    doses.sort_indices()
-    own, shift = np.zeros(doses.nnz), np.zeros(len(positions))
-    for row in np.flatnonzero((positions >= 0) & (positions < experiment.data.n_genes)):
-        part = slice(*doses.indptr[row : row + 2])
-        own[part] = experiment.deviations(positions[row, None])[0, doses.indices[part]]
-        shift[row] = own[part].mean()
-    sizes = np.diff(doses.indptr)
-    # A gene cut by CRISPR may keep its transcript, or raise it a little by feedback.
-    clear = (np.abs(shift) > 0.5) & (np.abs(shift) * np.sqrt(sizes) > 4)
-    direction = np.where(clear, np.sign(shift), 1.0 if np.sign(shift[clear]).sum() > 0 else -1.0)
-    doses.data = np.where(np.repeat(np.abs(shift) > _CLEAR_CHANGE, sizes), own, np.repeat(direction, sizes))
-    return doses
+def _without_own(z: np.ndarray, own: np.ndarray) -> np.ndarray:
+    return np.where(own[:, None] == np.arange(z.shape[1]), 0, z)
 
 
-def effects(data: Dataset) -> Effects | None:
-    if (experiment := _experiment(data)) is None:
-        return None
-    doses, sizes = _doses(experiment), experiment.members.sum(axis=1)
-    blocks = experiment.data.blocks()
-    sums = np.hstack(run_all(partial(lambda genes: doses @ experiment.deviations(genes).T, genes) for genes in blocks))
-    gram = doses @ doses.T
-    if gram.nnz > len(sizes):
-        # Samples with several perturbed genes: each gets the effect that the others leave.
-        inverse = np.linalg.inv(gram.toarray() + 0.01 * np.diag(gram.diagonal()))
-        z = inverse @ sums / np.sqrt(inverse.diagonal())[:, None]
-    else:
-        z = sums / np.sqrt(gram.diagonal())[:, None]
-    # The baseline is uncertain too.
-    others = experiment.controls.sum() if experiment.has_controls else experiment.data.n_samples
-    z *= np.sqrt(others / (others + sizes))[:, None]
-    z[experiment.positions[:, None] == np.arange(data.n_genes)] = 0
-    rows = np.where(experiment.positions >= 0, data.source_rows(experiment.positions), -1)
-    used = rows >= 0
-    return Effects(rows[used], z[used], experiment.data.n_effective, sizes[used]) if used.any() else None
-
-
-@kernel
-def _discounted(strength: np.ndarray, steps: np.ndarray, first: int, through: np.ndarray) -> np.ndarray:
-    out, detour = (
-        np.empty((len(through), strength.shape[1]), strength.dtype),
-        np.empty(strength.shape[1], strength.dtype),
+def _ranking(data: Dataset, model: LinearModel, own: np.ndarray, n_controls: int) -> np.ndarray:
+    """Effects against all else that moves each gene, so that one which answers every perturbation counts for little."""
+    fixed = constants.CONSTANTS
+    # Noise grows with the level, in counts and in fluorescence alike.
+    scaled = data.as_measured().mapped(np.sqrt) if data.log_factors is not None or data.values.min() >= 0 else data
+    fit = Fit.joined(
+        run_all(partial(lambda genes: model.fit(scaled.block(genes))[0], genes) for genes in data.blocks())
     )
-    for i in range(len(through)):
-        source = first + i
-        detour[:] = 0
-        for middle in through[i]:
-            near, onward, turns = strength[source, middle], strength[middle], steps[source, middle] < 0
-            for target in range(len(detour)):
-                agrees = (turns ^ (steps[middle, target] < 0)) == (steps[source, target] < 0)
-                detour[target] = max(detour[target], min(near, onward[target]) if agrees else 0)
-        for target in range(len(detour)):
-            direct = strength[source, target]
-            out[i, target] = direct * direct / (direct + _DETOUR_WEIGHT * detour[target] + 1e-9)
-    return out
+    effects, errors = model.against_median(fit.effects, (len(own) - 1) / (len(own) - 1 + n_controls))
+    z = _without_own(effects / errors, own)
+    spread = (fit.variances * model.freedom + np.square(z).sum(axis=0) - z * z) / max(model.freedom + len(own) - 1, 1)
+    z /= np.sqrt(spread + (fixed.spread_floor * np.median(spread) or z.var() or 1))
+    squares, patterns = np.linalg.eigh(z @ z.T)
+    limit = fixed.shared_response**2 * np.median(squares) + 1e-300
+    return (patterns / np.sqrt(1 + np.maximum(squares, 0) / limit)) @ (patterns.T @ z)
 
 
-def discount_indirect(strength: np.ndarray, steps: np.ndarray, n_regulators: int) -> np.ndarray:
-    """An effect may have passed through another regulator, if both steps are strong and their signs give its own."""
-    np.fill_diagonal(strength[:n_regulators], 0)
-
-    def discount(rows: slice) -> np.ndarray:
-        through = np.argsort(-strength[rows, :n_regulators], axis=1, kind="stable")[:, :_LIKELIEST_DETOURS]
-        return _discounted(strength, steps, rows.start, np.ascontiguousarray(through))
-
-    return np.concatenate(by_rows(discount, strength))
+def perturbation_effects(whole: Dataset, repression: float) -> Effects | None:
+    """A target that moves against its source counts `repression` times."""
+    if whole.design.perturbed is None:
+        return None
+    data, fixed = _at_the_perturbations(whole), constants.CONSTANTS
+    names, members = data.design.perturbations()
+    own, n_controls = data.genes.get_indexer(names), int((members.sum(axis=0) == 0).sum())
+    used = (own >= 0) & (own < data.n_regulators)
+    if not used.any() or len(names) + n_controls < 2:
+        return None
+    doses, direction = _doses(data, own, members)
+    model, fold_changes, z = contrasts(data, doses)
+    sizes = (_ranking(data, model, own, n_controls) * direction[:, None])[used]
+    squares = np.square(np.maximum(sizes, -repression * sizes))
+    # Noise has a kurtosis of 3. The less the effects stand out from that, the less a middling one tells.
+    clarity = max(1 - 3 * np.mean(sizes**2) ** 2 / (np.mean(sizes**4) + 1e-300), 0.3) ** 2
+    # For a gene that was not perturbed, each square would be 1 on average.
+    score = np.log((1 + clarity * squares) / (1 + clarity))
+    score += clarity * fixed.hub_weight * np.log(squares.mean(axis=1, keepdims=True) + 1e-9)
+    sign = (np.sign(fold_changes) * direction[:, None]).astype(np.int8)[used]
+    details = {"n_perturbed": int(used.sum())}
+    score = score.astype(number_type(whole))
+    return Effects(
+        Evidence(own[used], score, in_steps(z[used]), sign, np.zeros(used.sum(), np.int8), details), fold_changes[used]
+    )

@@ -9,24 +9,18 @@ from scipy import sparse
 
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.design import Design
-from grnbridge.methods.consensus.matrices import number_type, weakness
+from grnbridge.measures.significance import normal_score, robust_spread
+from grnbridge.methods.consensus import constants
+from grnbridge.methods.consensus.evidence import Evidence, in_steps
+from grnbridge.methods.consensus.features import Features
+from grnbridge.methods.consensus.matrices import weakness, with_mean_1
 from grnbridge.runtime.linalg import add_to_diagonal, invert_in_place, multiply
 from grnbridge.runtime.rows import standardise
-from grnbridge.runtime.tasks import run_all
 
-_RIDGE = 2.0
-# A regulator acts during a step, and not only at its start.
-_FROM_THE_END = 0.15
 # More irregular times than this in one series are a pseudotime, and neighbouring samples are averaged.
 _MOST_TIMES = 50
-
-
-class Lags(NamedTuple):
-    z: np.ndarray | None
-    """Regulators x genes, with a standard deviation of 1; None if the weight is 0."""
-    weight: float
-    independent_share: float
-    """How many independent samples each one is worth, given that neighbours in time are alike."""
+# Between these shares of noise in the correlations of the changes, the genes stop answering one stimulus.
+_TOGETHER, _APART = 0.2, 0.5
 
 
 class _Steps(NamedTuple):
@@ -56,14 +50,14 @@ def _steps(design: Design) -> _Steps | None:
     averages = sparse.csr_array((1 / sizes.to_numpy()[point], (point, timed.index)), (len(sizes), len(design.names)))
     series, time = (sizes.index.get_level_values(level).to_numpy() for level in (0, 1))
     start = np.flatnonzero(series[1:] == series[:-1])
-    return _Steps(averages, start, np.diff(time)[start]) if len(start) >= 3 else None
+    return _Steps(averages, start, np.diff(time)[start]) if len(start) > 3 else None
 
 
 def _foretold(before: np.ndarray, causes: np.ndarray, changes: np.ndarray) -> np.ndarray:
     """Ridge regressions of the changes on the causes, and without a penalty on each gene's own level `before`."""
     size = len(causes)
     inverse = multiply(causes, causes.T)
-    add_to_diagonal(inverse, _RIDGE)
+    add_to_diagonal(inverse, constants.CONSTANTS.partial_ridge)
     invert_in_place(inverse)
     with_change, with_own = multiply(causes, changes.T), multiply(causes, before.T)
     slopes, own_slopes = multiply(inverse, with_change), multiply(inverse, with_own)
@@ -79,26 +73,42 @@ def _foretold(before: np.ndarray, causes: np.ndarray, changes: np.ndarray) -> np
     return slopes / (slopes.std() or 1)
 
 
-def lags(data: Dataset) -> Lags | None:
-    if (steps := _steps(data.design)) is None:
-        return None
-    points = np.vstack(
-        run_all(partial(lambda genes: data.block(genes) @ steps.averages.T, genes) for genes in data.blocks())
+def _tested(before: np.ndarray, changes: np.ndarray, size: int, freedom: int) -> np.ndarray:
+    """The normal score of each regulator's partial correlation with a gene's change, given that gene's own level."""
+    decay = np.einsum("ij,ij->i", before, changes)
+    with_own = multiply(before[:size], before.T)
+    unexplained = np.maximum((1 - with_own**2) * (1 - decay**2), 1e-6)
+    partials = np.clip(
+        (multiply(before[:size], changes.T) - with_own * decay) / np.sqrt(unexplained), -0.999999, 0.999999
     )
+    np.fill_diagonal(partials, 0)
+    z = normal_score(partials * np.sqrt(freedom / (1 - partials**2)), freedom)
+    # Trends, and noise in the measurements, make chance lags larger for some regulators and for some genes.
+    z /= robust_spread(z)
+    z /= robust_spread(z.T).T
+    # They also make the tail heavier than the bulk shows. Few pairs are true lags, so its top hundredth is chance.
+    return z / max(np.quantile(np.abs(z), 0.99) / 2.576 * z.size / (z.size + 1000), 1)
+
+
+def time_evidence(data: Dataset, features: Features) -> tuple[Evidence | None, dict[str, float]]:
+    """Also what to report, even if time counts for nothing."""
+    if (steps := _steps(data.design)) is None:
+        return None, {}
+    fixed, size, dtype = constants.CONSTANTS, data.n_regulators, features.units.dtype
+    points = np.vstack(features.by_blocks(lambda rows: rows @ steps.averages.T))
     before, after = (np.ascontiguousarray(points[:, steps.start + end]) for end in (0, 1))
-    count, some = len(steps.start), slice(None, None, -(-data.n_genes // 1000))
-    persistence = np.median(np.einsum("ij,ij->i", standardise(before[some].copy()), standardise(after[some].copy())))
-    alike = count / data.n_samples * max(persistence, 0) ** 2
     # As for a random walk, a change's noise grows with the root of its step.
     root = np.sqrt(np.clip(steps.length / np.median(steps.length), 0.25, 4))
-    changes = standardise((after - before) / root)
-    shared = changes[some] @ changes[some].T
+    changes, count = standardise((after - before) / root), len(steps.start)
+    some = changes[features.varies][:: -(-data.n_genes // 1000)]
     # Where all genes change together, they answer one stimulus, and no lag can be pinned on a regulator.
-    separate = weakness(np.square(shared[np.triu_indices(len(shared), 1)]).mean(), count)
-    weight = float(np.clip((separate - 0.2) / 0.3, 0, 1) * np.clip((count - 30) / 70, 0, 1)) * (data.n_regulators > 0)
-    z = None
-    if weight:
-        causes = ((1 - _FROM_THE_END) * before + _FROM_THE_END * after)[: data.n_regulators]
-        own, causes = (standardise(standardise(levels) * root) for levels in (before, causes))
-        z = _foretold(*(part.astype(number_type(data)) for part in (own, causes, changes)))
-    return Lags(z, weight, float((1 - alike) / (1 + alike)))
+    apart = weakness(np.square((some @ some.T)[np.triu_indices(len(some), 1)]).mean(), count)
+    if not (weight := float(np.clip((apart - _TOGETHER) / (_APART - _TOGETHER), 0, 1))):
+        return None, {"time_weight": 0.0}
+    before, changes = standardise(standardise(before) * root).astype(dtype), changes.astype(dtype)
+    squares = np.square(_foretold(before, before[:size], changes))
+    strength = with_mean_1(squares * np.square(squares).mean(axis=1, keepdims=True) ** fixed.hub_weight)
+    z = _tested(before, changes, size, count - 3)
+    score = fixed.lag_weight * weight * np.log1p(strength)
+    evidence = Evidence(np.arange(size), score, in_steps(z), np.sign(z).astype(np.int8), np.ones(size, np.int8), {})
+    return evidence, {"time_weight": weight}

@@ -46,6 +46,8 @@ class Check:
     unfit: Callable[[np.ndarray], str | None] = lambda x: None
     """Why the data cannot settle this check, if it cannot."""
     explain: Callable[[np.ndarray, Result, Result, bool], str] | None = None
+    given: Callable[[np.ndarray], np.ndarray] | None = None
+    """Numbers of ours that the R code starts from, as `given`."""
 
     @property
     def package(self) -> str:

@@ -50,10 +50,19 @@ def _weights(x: np.ndarray) -> np.ndarray:
     return np.triu(np.sin(np.arange(x.shape[1] ** 2).reshape(x.shape[1], -1).T + len(x)), 1).round()
 
 
-def _consensus(x: np.ndarray) -> Any:
-    """Without the factor by which q-values lower the scores."""
-    network = infer_as_given(x, regulators=[f"G{k}" for k in range(1, x.shape[1])])
-    return (network.to_matrix() / (1 - 0.9 * network.to_matrix("q_value")))[:-1]
+def _consensus(x: np.ndarray, column: str = "score") -> np.ndarray:
+    """Regulators x genes, with all genes but the last as regulators."""
+    return infer_as_given(x, regulators=[f"G{k}" for k in range(1, x.shape[1])]).to_matrix(column).to_numpy()[:-1]
+
+
+def _default_tests(x: np.ndarray, column: str) -> np.ndarray:
+    """In the order of R's cells, without the diagonal."""
+    matrix = _consensus(x, column).T
+    return matrix[np.eye(*matrix.shape) == 0]
+
+
+def _relevance_tests(x: np.ndarray, column: str) -> np.ndarray:
+    return infer_as_given(x, "relevance", measure="pearson", p_values=True).edges[column].to_numpy()
 
 
 def _simulated(x: np.ndarray) -> np.ndarray:
@@ -231,13 +240,26 @@ CHECKS: list[Check] = [
         Remedy(_GRID, _MIC_E.format(_BOUND)),
         genes=6,
     ),
+    Check("consensus", "consensus", "consensus(tame(x), ncol(x) - 1)", _consensus, genes=40),
     Check(
-        "consensus",
-        "consensus",
-        "consensus(tame(x), ncol(x) - 1)",
-        _consensus,
-        genes=16,
-        samples=150,
+        "consensus, p-values",
+        "consensus_z",
+        # Logarithms, since the p-values that matter are smaller than the tolerance.
+        "z <- consensus_z(tame(x), ncol(x) - 1); log(stepped_p(z[row(z) != col(z)], given))",
+        lambda x: np.log(_default_tests(x, "p_value")),
+        genes=40,
+        given=partial(_default_tests, column="p_value"),
+    ),
+    *(
+        Check(
+            name,
+            "stats::p.adjust",
+            'p.adjust(given, "BH")',
+            partial(tests, column="q_value"),
+            genes=40,
+            given=partial(tests, column="p_value"),
+        )
+        for name, tests in (("consensus, q-values", _default_tests), ("q-values of relevance", _relevance_tests))
     ),
     Check(
         "simulated covariance",

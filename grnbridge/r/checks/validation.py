@@ -16,7 +16,15 @@ from grnbridge import __version__
 from grnbridge.choices import Duplicates, Missing
 from grnbridge.errors import InputError, check_count, some
 from grnbridge.io.expression.objects import check_expression
-from grnbridge.r.checks import compat_checks, discrete_checks, graph_checks, measure_checks, partial_checks, recording
+from grnbridge.r.checks import (
+    compat_checks,
+    discrete_checks,
+    graph_checks,
+    limma_checks,
+    measure_checks,
+    partial_checks,
+    recording,
+)
 from grnbridge.r.checks.check import RECORDED_PACKAGES, Check, as_result, describe_difference, largest_difference
 from grnbridge.r.checks.recording import Answer
 from grnbridge.r.convert import timed_call
@@ -25,6 +33,7 @@ from grnbridge.runtime.atomic import FilePath, write_text
 
 CHECKS = [
     *measure_checks.CHECKS,
+    *limma_checks.CHECKS,
     *graph_checks.CHECKS,
     *compat_checks.CHECKS,
     *discrete_checks.CHECKS,
@@ -116,12 +125,13 @@ def _absence(check: Check) -> str | None:
 
 def ask_r(check: Check, x: np.ndarray, ours: Any = None) -> Answer:
     """R's answer, with the remedy's too if the two would otherwise disagree."""
+    inputs = [x, check.given(x)] if check.given else [x]
 
     def evaluate(code: str) -> tuple[Any, float]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RWarning)
             try:
-                value, seconds = timed_call(f"function(x) with_seed(1, {{ {code} }})", x)
+                value, seconds = timed_call(f"function(x, given) with_seed(1, {{ {code} }})", *inputs)
             except RError:
                 if code != check.r or not check.remedy:
                     raise
