@@ -1,4 +1,7 @@
-"""The benchmark data, which is not part of this project: a folder with panel/, cells/, designs/ and raw/."""
+"""The benchmark data, which is not part of this project.
+
+It is a folder with panel/, cells/, mammals/, designs/, perturbations/ and raw/.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -34,8 +37,16 @@ def with_mean(rows: dict[str, dict[str, float]]) -> pd.DataFrame:
     return table
 
 
+def folder_of(data: Path, name: str) -> Path:
+    return next(data.glob(f"*/{name}/gold.tsv")).parent
+
+
+def design_of(data: Path, name: str) -> pd.DataFrame:
+    return gb.read_design(folder_of(data, name) / "samples.tsv")
+
+
 def panel_set(data: Path, name: str) -> PanelSet:
-    folder = next(data.glob(f"*/{name}/gold.tsv")).parent
+    folder = folder_of(data, name)
     x = gb.read_expression(folder / "expression.tsv.gz", "rows")
     gold = gb.Network(gb.read_network(folder / "gold.tsv").edges, tuple(x.columns))
     return PanelSet(x, gold, gb.read_regulators(folder / "regulators.txt"))

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import grnbridge as gb
-from validation.accuracy import designs, distance, priorpc, priors, ranking, raw
+from validation.accuracy import constants, designs, distance, priorpc, priors, ranking, raw
 from validation.datasets import markdown
 
 TABLES = {
@@ -18,14 +18,18 @@ TABLES = {
         raw.few_samples,
         raw.junk_genes,
         raw.false_alarms,
+        priors.prior_protocol,
         priors.new_genes,
         priors.poor_priors,
-        priors.knockout_prior,
+        priors.real_priors,
         priorpc.priorpc_alone,
         priorpc.priorpc_half_false,
         designs.knockouts,
+        designs.real_perturbations,
         designs.time_series,
         designs.batches,
+        constants.constants,
+        constants.left_out_settings,
         distance.distance_measures,
     )
 }
@@ -33,7 +37,7 @@ TABLES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds panel/, cells/, designs/ and raw/")
+    parser.add_argument("data", type=Path, help="the folder that holds panel/, cells/, mammals/ and the other sets")
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; all by default")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", gb.DataWarning)

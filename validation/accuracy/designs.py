@@ -7,26 +7,16 @@ import numpy as np
 import pandas as pd
 
 import grnbridge as gb
-from grnbridge.methods.consensus import designs
-from validation.accuracy.ranking import left_out
-from validation.datasets import PanelSet, panel_set, with_mean
-
-# Average precision of PORTIA 0.0.21, told the knockouts, and of each target's z-score over the knockouts.
-PEERS = pd.DataFrame(
-    {
-        "dream4_1": (0.6135, 0.4942),
-        "dream4_2": (0.5046, 0.3908),
-        "dream4_3": (0.4393, 0.3850),
-        "dream3_ecoli1": (0.7276, 0.6935),
-        "dream3_yeast1": (0.5148, 0.5766),
-    },
-    ["PORTIA", "z-score"],
-)
-DYNGENIE3 = {"dream4_1": 0.1591, "dream4_2": 0.0804, "dream4_3": 0.1421, "yeast_rapamycin": 0.2867}
+from validation.accuracy.baselines import fold_changes, spearman
+from validation.accuracy.comparison import compared, with_means
+from validation.accuracy.published import DYNGENIE3, EARLIER_FROM_SERIES, EARLIER_WITH_DESIGN
+from validation.accuracy.published import KNOCKOUT_PEERS as PEERS
+from validation.accuracy.trials import Task, Trial, as_scaled, from_series, trials_of, with_design
+from validation.datasets import PanelSet, design_of, panel_set
 
 
 def designed(data: Path, name: str) -> tuple[PanelSet, pd.DataFrame]:
-    return panel_set(data, name), gb.read_design(data / "designs" / name / "samples.tsv")
+    return panel_set(data, name), design_of(data, name)
 
 
 def _with_a_fifth(study: PanelSet, design: pd.DataFrame, seed: int) -> tuple[float, float]:
@@ -36,49 +26,61 @@ def _with_a_fifth(study: PanelSet, design: pd.DataFrame, seed: int) -> tuple[flo
     return fewer.aupr(design=design.loc[fewer.x.index]), fewer.aupr()
 
 
+def _from_knockouts(data: Path, trial: Trial) -> dict[str, float]:
+    (study, design), peers = designed(data, trial.name), PEERS[trial.name]
+    fifth, without = np.mean([_with_a_fifth(study, design, seed) for seed in range(5)], axis=0)
+    return {
+        "No design": study.aupr(),
+        **peers,
+        **compared(data, trial, {"the best peer": peers.max()}, EARLIER_WITH_DESIGN),
+        "A fifth of the knockouts": fifth,
+        "The same, no design": without,
+    }
+
+
 def knockouts(data: Path) -> pd.DataFrame:
-    sets = {name: designed(data, name) for name in PEERS}
+    return with_means({trial: _from_knockouts(data, trial) for trial in trials_of(with_design) if trial.name in PEERS})
 
-    def ratios() -> pd.Series:
-        return pd.Series({name: study.aupr(design=design) for name, (study, design) in sets.items()}) / PEERS.max()
 
-    alternatives = {"steady": (0.0, 0.25, 0.5), "time": (0.25, 0.5, 1.0), "hubs": (0.0, 0.25, 0.5)}
-    measured, held_out, rows = ratios(), left_out(ratios, designs, alternatives), {}
-    for name, (study, design) in sets.items():
-        fifth, without = np.mean([_with_a_fifth(study, design, seed) for seed in range(5)], axis=0)
-        rows[name] = {
-            "No design": study.aupr(),
-            **PEERS[name],
-            "Full design": measured[name] * PEERS[name].max(),
-            "Ratio": measured[name],
-            "Ratio, left out": held_out[name],
-            "A fifth of the knockouts": fifth,
-            "The same, no design": without,
-        }
-    return with_mean(rows)
+def _from_perturbations(data: Path, trial: Trial) -> dict[str, float]:
+    study, design = designed(data, trial.name)
+    # The drugs of sachs act on a protein's activity, and leave no fold change to rank by.
+    baseline = study.score(spearman(study, signed=False) if trial.name == "sachs" else fold_changes(study, design))
+    return {
+        "Chance": baseline.chance,
+        "Baseline": baseline.aupr,
+        **compared(data, trial, {"the baseline": baseline.aupr}, EARLIER_WITH_DESIGN),
+    }
+
+
+def real_perturbations(data: Path) -> pd.DataFrame:
+    """The baseline is the absolute fold change, and for sachs Spearman's correlation."""
+    trials = (trial for trial in trials_of(with_design, as_scaled) if trial.name not in PEERS)
+    return pd.DataFrame({trial.label: _from_perturbations(data, trial) for trial in trials}).T
+
+
+def _weight_of_time(task: Task) -> dict[str, str]:
+    task.infer()  # The first call may compile.
+    start = time.perf_counter()
+    weight = task.infer().details["time_weight"]
+    return {"Weight of time": f"{weight:.2f}", "Time": f"{(time.perf_counter() - start) * 1e3:.0f} ms"}
 
 
 def time_series(data: Path) -> pd.DataFrame:
     """From the time series alone; for B. subtilis and the cells, from all samples."""
-    runs = {}
-    for name in DYNGENIE3:
-        study, design = designed(data, name)
-        timed = design.dropna(subset="time")[["time", "series"]]
-        runs[name] = study._replace(x=study.x.loc[timed.index]), {"design": timed}
-    metadata = gb.read_design(data / "raw" / "greenfield2013_bsubtilis" / "meta_data.tsv")
-    runs["bsubtilis"] = panel_set(data, "bsubtilis"), {"design": metadata}
-    for name in ("hesc_string", "mhsc_string"):
-        cells = gb.read_design(data / "cells" / name / "samples.tsv")
-        runs[f"{name}, pseudotime"] = panel_set(data, name), {"design": cells, "time": "pseudotime"}
     rows = {}
-    for name, (study, options) in runs.items():
-        aupr, start = study.aupr(**options), time.perf_counter()
-        weight = study.infer(**options).details["time_weight"]
-        taken = f"{(time.perf_counter() - start) * 1e3:.0f} ms"
-        peer = DYNGENIE3.get(name, np.nan)
-        rows[name] = {"No design": study.aupr(), "dynGENIE3": peer, "With times": aupr, "Ratio": aupr / peer}
-        rows[name] |= {"Weight of time": f"{weight:.2f}", "Time": taken}
-    return pd.DataFrame(rows).T
+    for trial in trials_of(from_series):
+        task, peer = trial.task(data), DYNGENIE3[trial.name]
+        figures = compared(data, trial, {"dynGENIE3": peer}, EARLIER_FROM_SERIES)
+        rows[trial.name] = {"No design": task.study.aupr(), "dynGENIE3": peer, **figures, **_weight_of_time(task)}
+    metadata = gb.read_design(data / "raw" / "greenfield2013_bsubtilis" / "meta_data.tsv")
+    tasks = {"bsubtilis": Task(panel_set(data, "bsubtilis"), {"design": metadata})}
+    for name in ("hesc_string", "mhsc_string"):
+        study, cells = designed(data, name)
+        tasks[f"{name}, pseudotime"] = Task(study, {"design": cells, "time": "pseudotime"})
+    for name, task in tasks.items():
+        rows[name] = {"No design": task.study.aupr(), "consensus": task.aupr(), **_weight_of_time(task)}
+    return pd.DataFrame(list(rows.values()), list(rows))
 
 
 def batches(data: Path) -> pd.DataFrame:

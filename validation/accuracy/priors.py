@@ -1,46 +1,17 @@
-"""What the default learns from a prior, on genes that the prior does not cover."""
+"""What the default learns from a prior."""
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu
 
 import grnbridge as gb
-from validation.datasets import PanelSet, panel_set
-
-# Average precision of the Inferelator 0.6.4 (BBSR on activities) by the same protocol.
-INFERELATOR = {"bsubtilis": 0.2828, "ecoli": 0.2038, "yeast": 0.0432, "mhsc_string": np.nan}
-
-
-class Split:
-    """The genes in name order, in alternating blocks of 25, which keeps most operons on one side."""
-
-    def __init__(self, study: PanelSet) -> None:
-        genes = np.sort(study.x.columns.to_numpy(str))
-        inside = np.arange(len(genes)) // 25 % 2 == 0
-        self.study, self.covered, self.new = study, genes[inside], genes[~inside]
-        self.prior = study.gold.edges.loc[study.gold.edges["target"].isin(self.covered), ["source", "target"]]
-        self._given = pd.MultiIndex.from_product([study.regulators, self.covered], names=["source", "target"])
-
-    def aupr(self, network: object) -> float:
-        return self.study.score(network, exclude=self._given.to_frame(index=False)).aupr
-
-    def degree(self) -> pd.DataFrame:
-        counts = self.prior["source"].value_counts().rename("score").reset_index()
-        return counts.merge(pd.DataFrame({"target": self.new}), how="cross")
-
-    def false_edges(self, multiple: int, seed: int) -> pd.DataFrame:
-        """From the same regulators, to genes of the prior's side."""
-        sources = self.prior["source"].repeat(multiple).to_numpy()
-        drawn = pd.DataFrame(
-            {"source": sources, "target": np.random.default_rng(seed).choice(self.covered, len(sources))}
-        )
-        drawn = drawn.drop_duplicates().merge(self.study.gold.edges[["source", "target"]], how="left", indicator=True)
-        return drawn.query("_merge == 'left_only' and source != target")[["source", "target"]]
-
-    def shuffled(self, seed: int) -> pd.DataFrame:
-        return self.prior.assign(target=np.random.default_rng(seed).permutation(self.prior["target"]))
+from validation.accuracy.baselines import percentile_within
+from validation.accuracy.comparison import compared, with_means
+from validation.accuracy.published import EARLIER_WITH_PRIOR, INFERELATOR
+from validation.accuracy.split import Split
+from validation.accuracy.trials import TISSUES, Trial, trials_of, with_prior
+from validation.datasets import PanelSet, design_of, folder_of, panel_set
 
 
 def separation(network: gb.Network, true: pd.DataFrame, false: pd.DataFrame) -> float:
@@ -49,19 +20,35 @@ def separation(network: gb.Network, true: pd.DataFrame, false: pd.DataFrame) -> 
     return mannwhitneyu(a, b).statistic / len(a) / len(b)
 
 
+def _by_the_protocol(data: Path, trial: Trial) -> dict[str, float]:
+    split = Split(study := panel_set(data, trial.name))
+    alone, both, degree = study.infer(), study.infer(prior=split.prior), split.aupr(split.degree())
+    return {
+        "Prior degree": degree,
+        "Data alone": split.aupr(alone),
+        **compared(data, trial, {"degree": degree}, EARLIER_WITH_PRIOR),
+        "Percentile": percentile_within(study, both, split.new),
+        "Percentile, data alone": percentile_within(study, alone, split.new),
+    }
+
+
+def prior_protocol(data: Path) -> pd.DataFrame:
+    return with_means({trial: _by_the_protocol(data, trial) for trial in trials_of(with_prior)})
+
+
 def new_genes(data: Path) -> pd.DataFrame:
+    """The microbes by the same protocol, beside the Inferelator, and with the regulators' own values removed."""
     rows = {}
     for name, peer in INFERELATOR.items():
         split = Split(study := panel_set(data, name))
         unmeasured = study._replace(x=study.x.drop(columns=study.regulators))
-        some_left = split.prior["target"].isin(unmeasured.x.columns).any()
         rows[name] = {
             "Data alone": split.aupr(study.infer()),
             "Prior degree": split.aupr(split.degree()),
             "Inferelator": peer,
             "With the prior": (ours := split.aupr(study.infer(prior=split.prior))),
             "Ratio": ours / peer,
-            "No regulator measured": split.aupr(unmeasured.infer(prior=split.prior)) if some_left else np.nan,
+            "No regulator measured": split.aupr(unmeasured.infer(prior=split.prior)),
         }
     return pd.DataFrame(rows).T
 
@@ -69,7 +56,7 @@ def new_genes(data: Path) -> pd.DataFrame:
 def poor_priors(data: Path) -> pd.DataFrame:
     """Means of three draws. The first two columns are multiples of the data alone, on the new genes."""
     rows = {}
-    for name in INFERELATOR:
+    for name in (*INFERELATOR, "mhsc_string"):
         split = Split(study := panel_set(data, name))
         plain, draws = study.infer(), []
         for seed in range(3):
@@ -88,8 +75,22 @@ def poor_priors(data: Path) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def knockout_prior(data: Path) -> pd.DataFrame:
-    study = panel_set(data, "yeast")
-    prior = gb.read_prior(data / "panel" / "yeast" / "knockout_evidence.tsv.gz")
-    alone = study.score(prior.edges[["source", "target", "belief"]]).aupr
-    return pd.DataFrame({"Prior alone": alone, "Data alone": study.aupr(), "Both": study.aupr(prior=prior)}, ["yeast"])
+def _with_and_without(study: PanelSet, prior: gb.Prior, **options: object) -> dict[str, float]:
+    return {
+        "Prior alone": study.score(prior.edges[["source", "target", "belief"]]).aupr,
+        "Data alone": study.aupr(**options),
+        "Both": study.aupr(prior=prior, **options),
+    }
+
+
+def real_priors(data: Path) -> pd.DataFrame:
+    """Priors that are independent of the gold standard, scored on all pairs."""
+    knockouts = gb.read_prior(folder_of(data, "yeast") / "knockout_evidence.tsv.gz")
+    rows = {"yeast, knockouts": _with_and_without(panel_set(data, "yeast"), knockouts)}
+    for name in TISSUES:
+        bound = gb.read_prior(folder_of(data, name) / "prior.tsv")
+        rows[f"{name}, ChIP-seq"] = _with_and_without(panel_set(data, name), bound)
+    name = "yeast_deletions"
+    motifs = gb.read_prior(folder_of(data, name) / "prior.tsv", kind="score")
+    rows[f"{name}, motifs"] = _with_and_without(panel_set(data, name), motifs, design=design_of(data, name))
+    return pd.DataFrame(rows).T

@@ -13,12 +13,16 @@ from validation.datasets import PanelSet, panel_set
 REAL = ("ecoli", "bsubtilis", "yeast", "mdc_single_cell")
 
 
+def _strong_repressions(study: PanelSet, clean: gb.Network) -> pd.DataFrame:
+    """The 200 best edges whose genes have a correlation below -0.4."""
+    sources, targets = (study.x.columns.get_indexer(clean.edges[end]) for end in ("source", "target"))
+    return clean.edges[np.corrcoef(study.x.T)[sources, targets] < -0.4].head(200)
+
+
 def _from_counts(study: PanelSet, clean: gb.Network, seed: int) -> dict[str, float]:
     regulators = [*study.regulators, *(f"{name}_rare" for name in study.regulators)]
     network = gb.infer(as_counts(study.x, seed), regulators=regulators)
-    best = clean.edges.head(5000)
-    sources, targets = (study.x[best[end]].set_axis(best.index, axis=1) for end in ("source", "target"))
-    strong = best[sources.corrwith(targets) < -0.4]
+    strong = _strong_repressions(study, clean)
     signs = strong.merge(network.edges, on=["source", "target"])["sign_y"]
     aupr = gb.evaluate(network, study.gold, regulators=regulators).aupr
     return {"Counts": aupr, "Strong repressions kept": (signs < 0).mean()}
