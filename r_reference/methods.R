@@ -298,8 +298,8 @@ linear_views <- function(units, n_regulators) {
   coefficients <- ridge_coefficients(r, n_regulators)
   spent <- sum(diag(ridge_hat(r[regulators, regulators], 0.2)))
   left <- 1 - spent / (nrow(units) - 1)
-  predicted <- min(max(1 - mean(colSums((units - units[, regulators] %*% coefficients)^2)) / left^2, 0), 0.99)
-  weight <- 0.5 * spent / n_regulators * (predicted / (1 - predicted))^2
+  predicted <- min(max(1 - median(colSums((units - units[, regulators] %*% coefficients)^2)) / left^2, 0), 0.99)
+  weight <- 0.3 * spent / n_regulators * (predicted / (1 - predicted))^2
   added <- Map(function(a, b, c) a + b + weight * c, view(rows_of(r)), view(partial), view(coefficients, TRUE, TRUE))
   mean_square <- sum(rows_of(r)^2) / n_regulators / (ncol(units) - 1)
   c(added, symmetry = symmetry(partial), weak = 0.01 / (0.01 + max(mean_square - 1 / (nrow(units) - 1), 0)))
@@ -347,11 +347,15 @@ consensus_z <- function(x, n_regulators) {
   shown <- unit_columns(cbind(apply(units, 1, median), rowMeans(units), rowMeans(units^2)))
   depth <- basis(cbind(shown, shown^2, shown^3)[, seq_len(min(1 + n %/% 12, 9)), drop = FALSE])
   slopes <- crossprod(depth, units)
-  usual <- apply(abs(slopes), 1, quantile, 0.75)
-  bound <- 2 * usual * pmax(usual * sqrt(n) / 1.15, 1)
-  rest <- unit_columns(units - depth %*% pmax(pmin(slopes, bound), -bound) * ncol(x) / (ncol(x) + 10))
-  uneven <- crossprod(basis(cbind(rowMeans(units^2), depth)), rest^2)
-  size <- (n - ncol(depth)) / (1 + pmax(n * crossprod(uneven), 0))
+  common <- function(loadings, error) {
+    usual <- apply(abs(loadings), 1, median)
+    bound <- 3 * usual * pmax((usual / (0.6745 * error))^2 - 2, 0)
+    pmax(pmin(loadings, bound), -bound)
+  }
+  rest <- units - depth %*% common(slopes, 1 / sqrt(n)) * ncol(x) / (ncol(x) + 10)
+  rest <- sweep(rest, 2, sqrt(pmax(colSums(rest^2), 0.25)), "/")
+  uneven <- common(sqrt(n) * crossprod(basis(cbind(rowMeans(units^2), depth)), rest^2), sqrt(2 / n))
+  size <- (n - ncol(depth)) / (1 + pmax(crossprod(uneven), 0))
   tails <- sqrt(pmax(n * cbind(colSums(pmax(rest, 0)^4), colSums(pmin(rest, 0)^4)) - 1.5, 0))
   bias <- 2 * max(1 - ncol(x) * sum(rowMeans(units)^2), 0) / (ncol(x) - 1)
   signs <- sign(linear_views(units, n_regulators)$signed)

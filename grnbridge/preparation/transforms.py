@@ -97,8 +97,9 @@ def transformed(data: Dataset, survey: Survey, kind: Kind, sized: bool) -> tuple
         done = "depth" if sized and (kind.sized or level.any()) else "log"
     else:
         level = np.zeros(data.n_samples) if kind.centred else depth.shifts(survey)
+        has_zeros = probe.min() == 0 and 0.01 < (probe == 0).mean() < 1
         # Logs of shares leave a wide gap above their zeros, which would drown all that varies beyond it.
-        gap = max(np.quantile(probe[probe > 0], 0.01) - _GAP, 0) if probe.min() == 0 < probe.max() else 0
+        gap = max(np.quantile(probe[probe > 0], 0.01) - _GAP, 0) if has_zeros else 0
         done = "shift" if gap or level.any() else "none"
         data = replace(data, values=_shifted(data.values, level + gap)) if done == "shift" else data
     # Where values were normalised before, how many genes a sample detects still shows its depth.

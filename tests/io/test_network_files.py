@@ -105,3 +105,19 @@ def test_a_damaged_parquet_file_is_named(write):
 def test_the_format_or_else_the_last_suffix_sets_the_separator(tmp_path, name, format, separator):
     gb.Network([("a", "b", 0.5)]).write(tmp_path / name, format)
     assert pd.read_csv(tmp_path / name, sep=separator).iloc[0, :3].tolist() == ["a", "b", 0.5]
+
+
+def test_a_stored_network_keeps_the_version_that_says_what_its_q_values_mean(tmp_path):
+    old = gb.read_network(Path(__file__).with_name("format_1.tsv"))
+    old.write(tmp_path / "again.parquet")
+    assert gb.read_network(tmp_path / "again.parquet").record()["format"] == 1
+    assert gb.infer(gb.simulate(5, 20).expression).record()["format"] == 2
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "csv", "parquet", "graphml", "rds", "xlsx"])
+def test_fold_changes_and_marks_read_back(tmp_path, suffix):
+    sim = gb.simulate(8, 12, knockouts=2, replicates=3)
+    network = gb.infer(sim.expression.drop(columns=sim.design["perturbed"].iloc[-1]), design=sim.design)
+    assert 0 < network.edges["log2_fold_change"].count() < len(network)
+    network.write(tmp_path / f"net.{suffix}")
+    pd.testing.assert_frame_equal(gb.read_network(tmp_path / f"net.{suffix}").edges, network.edges)

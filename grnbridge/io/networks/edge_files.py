@@ -185,7 +185,7 @@ def _from_list(table: Table, column: str | None, decimal: DecimalMark | None, ha
     listed = from_list(columns, pd.DataFrame(edges, copy=False), meanings)
     for k in range(len(WRITTEN_COLUMNS), len(table.first)) if written else ():
         name = table.first[k]
-        if name == "conflict":
+        if name in ("conflict", "source_measured"):
             listed.edges[name] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
         elif k != meanings.value:
             listed.edges[name] = table.text(k).to_pandas() if table.is_text(k) else columns.numbers(k)

@@ -20,6 +20,9 @@ from grnbridge.methods.consensus.matrices import by_rows
 from grnbridge.runtime.jit import kernel
 from grnbridge.runtime.rows import standardise
 
+# Of a gene that depth explains nearly whole, the rest is mostly the error of that fit, and is not scaled up.
+_LEAST_LEFT = 0.25
+
 
 class Traits(NamedTuple):
     """What widens a gene's chance correlations. For a pair, each is the dot product of both genes' rows."""
@@ -71,6 +74,15 @@ def _orthonormal(curves: list[np.ndarray], design: Design) -> np.ndarray:
     return basis
 
 
+def _common_bound(loadings: np.ndarray, error: float) -> np.ndarray:
+    """How large a loading on each nuisance is believed: nothing if the median gene's is that of chance.
+
+    A nuisance is what genes at large share. What only some share is biology, even if it shows in their mean.
+    """
+    usual = np.median(np.abs(loadings), axis=0)
+    return (3 * usual * np.maximum((usual / (0.6745 * error)) ** 2 - 2, 0)).astype(loadings.dtype)
+
+
 @kernel
 def _steps(
     plain: np.ndarray,
@@ -113,9 +125,7 @@ class AssociationTest:
         groupings: list[np.ndarray | int] = [0] if design.series is None else [0, design.series]
         self._bands = [] if design.time is None else [_Bands.of(design.time, each) for each in groupings]
         slopes = np.vstack(features.by_blocks(lambda rows: rows @ self._depth))[features.varies]
-        # Depth is what genes at large share. What only some share is biology, even if it shows in their mean.
-        usual, by_chance = np.quantile(np.abs(slopes), 0.75, axis=0), 1.15 / data.n_effective**0.5
-        self._bound: np.ndarray = (2 * usual * np.maximum(usual / by_chance, 1)).astype(dtype)
+        self._bound = _common_bound(slopes, data.n_effective**-0.5)
         self._shared = features.shared
         # Normalising makes unrelated genes correlate negatively, and some pairs more than the mean one.
         count = features.varies.sum()
@@ -123,6 +133,7 @@ class AssociationTest:
         # Samples can agree no better than in every place, which one order in n! does.
         self._most = float(min(-ndtri_exp(-gammaln(data.n_effective + 1)) * STEPS_PER_Z, MOST_STEPS))
         self.genes = Traits(*map(np.vstack, zip(*features.by_blocks(self.traits), strict=True)))
+        self._uneven_bound = _common_bound(self.genes.unevenness[features.varies], (2 / data.n_samples) ** 0.5)
 
     def traits(self, rows: np.ndarray) -> Traits:
         removed, scale = self._removed(slopes := rows @ self._depth)
@@ -138,19 +149,22 @@ class AssociationTest:
     def _removed(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The slopes that are taken out, and the factor that brings what is left to length 1."""
         removed = self._shared * np.clip(slopes, -self._bound, self._bound)
-        return removed, np.maximum(1 - np.einsum("ij,ij->i", removed, 2 * slopes - removed), 1e-6) ** -0.5
+        return removed, np.maximum(1 - np.einsum("ij,ij->i", removed, 2 * slopes - removed), _LEAST_LEFT) ** -0.5
 
     def steps(self, correlations: np.ndarray, sign: np.ndarray, sources: Traits, targets: Traits) -> np.ndarray:
         """0 where the pair's correlation is against `sign`."""
         (removed, scale), (target_removed, target_scale) = self._removed(sources.slopes), self._removed(targets.slopes)
         left, right = np.hstack([removed, sources.slopes - removed]), np.hstack([targets.slopes, target_removed])
 
+        uneven, target_uneven = (
+            np.clip(each.unevenness, -self._uneven_bound, self._uneven_bound) for each in (sources, targets)
+        )
         ends = np.cumsum([0, *(bands.members.shape[1] for bands in self._bands)])
         ways = list(map(slice, ends[:-1], ends[1:]))
 
         def test(rows: slice) -> np.ndarray:
             given = (correlations[rows] - left[rows] @ right.T) * scale[rows, None] * target_scale
-            inflation = 1 + np.maximum(sources.unevenness[rows] @ targets.unevenness.T, 0)
+            inflation = 1 + np.maximum(uneven[rows] @ target_uneven.T, 0)
             if self._bands:
                 slowness = np.max([sources.spectrum[rows, k] @ targets.spectrum[:, k].T for k in ways], axis=0)
                 # The slow bands hold few waves each, so their estimate needs a margin.

@@ -10,7 +10,7 @@ class Constants(NamedTuple):
     """Patterns that are weaker than this many genes are not conditioned on, in partial correlations and in lags."""
     regression_ridge: float = 0.2
     """Regulators that correlate this closely share a target's coefficient."""
-    regression_weight: float = 0.5
+    regression_weight: float = 0.3
     """The regression's weight where the regulators predict half of a gene's variance."""
     distance_onset: float = 0.2
     """The distance regression starts where the data are this unstructured, and has taken over at twice that."""

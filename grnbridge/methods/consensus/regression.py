@@ -70,10 +70,9 @@ def on_regulators(data: Dataset, features: Features, correlations: np.ndarray) -
     residuals = features.chosen(genes := features.some(data))
     for sources in spans(0, size, features.units.largest_tile):
         residuals -= multiply(np.ascontiguousarray(coefficients[sources, genes].T), features.rows(sources))
+    # The median, since a table's noisiest genes say nothing of its regulators.
     error = (
-        np.square(residuals, dtype=float).sum()
-        / max(len(genes), 1)
-        / max(1 - spent / (data.n_effective - 1), 1e-9) ** 2
+        np.median(np.square(residuals, dtype=float).sum(axis=1)) / max(1 - spent / (data.n_effective - 1), 1e-9) ** 2
     )
     return coefficients, float(np.clip(1 - error, 0, 0.99)), spent / max(features.varies[:size].sum(), 1)
 

@@ -103,7 +103,9 @@ def time_evidence(data: Dataset, features: Features) -> tuple[Evidence | None, d
     some = changes[features.varies][:: -(-data.n_genes // 1000)]
     # Where all genes change together, they answer one stimulus, and no lag can be pinned on a regulator.
     apart = weakness(np.square((some @ some.T)[np.triu_indices(len(some), 1)]).mean(), count)
-    if not (weight := float(np.clip((apart - _TOGETHER) / (_APART - _TOGETHER), 0, 1))):
+    # A few steps cannot outweigh many samples, as along a pseudotime; three replicates of each are usual.
+    weight = float(np.clip((apart - _TOGETHER) / (_APART - _TOGETHER), 0, 1) * min(3 * count / data.n_samples, 1))
+    if not weight:
         return None, {"time_weight": 0.0}
     before, changes = standardise(standardise(before) * root).astype(dtype), changes.astype(dtype)
     squares = np.square(_foretold(before, before[:size], changes))
