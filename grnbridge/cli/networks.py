@@ -17,7 +17,7 @@ from grnbridge.runtime.atomic import check_output
 
 log = logging.getLogger("grnbridge")
 _PASSED_ON = ("method", "values", "transform", "bootstraps", "subsample", "seed", "missing", "duplicates", "device")
-_COLUMNS = ("time", "series", "perturbed", "covariates")
+_COLUMNS = ("time", "series", "perturbed", "controls", "covariates")
 
 
 def _write(network: "gb.Network", output: Path, format: choices.FileFormat | None) -> None:
@@ -55,6 +55,10 @@ def infer(
     time: Annotated[str | None, designing("The column of times, if it is not called time.")] = None,
     series: Annotated[str | None, designing("The column that names each time series, if not series.")] = None,
     perturbed: Annotated[str | None, designing("The column of perturbed genes, if not perturbed.")] = None,
+    controls: Annotated[
+        list[str] | None,
+        designing("A label among the perturbed genes that is a control; repeatable.", "--control", "--controls"),
+    ] = None,
     covariates: Annotated[
         list[str] | None, designing("A column, such as the batch, whose effect is removed; repeatable.", "--covariate")
     ] = None,

@@ -136,6 +136,7 @@ def infer(
     time: str | None = None,
     series: str | None = None,
     perturbed: str | None = None,
+    controls: str | Iterable[str] | None = None,
     covariates: str | Iterable[str] | None = None,
     transform: Transform = "auto",
     bootstraps: int | None = None,
@@ -163,7 +164,7 @@ def infer(
         What is known of the edges, for the methods that list it below.
     top : int, optional
         Keep this many edges. Most methods then never hold all pairs in memory.
-    values, layer, design, time, series, perturbed, covariates, transform, missing, duplicates
+    values, layer, design, time, series, perturbed, controls, covariates, transform, missing, duplicates
         See `prepare`, which raw data go through first.
     bootstraps : int, optional
         Pool this many runs on resampled data; 0 is one pass. The default is 20 for priorpc, else 0.
@@ -201,4 +202,4 @@ def infer(
     columns = {"design": design, "time": time, "series": series, "perturbed": perturbed, "covariates": covariates}
     reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        return _network(plan, as_experiment(x, listed, **columns, **reading), listed, device)
+        return _network(plan, as_experiment(x, listed, controls=controls, **columns, **reading), listed, device)

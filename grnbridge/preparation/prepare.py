@@ -57,6 +57,7 @@ def prepare(
     time: str | None = None,
     series: str | None = None,
     perturbed: str | None = None,
+    controls: str | Iterable[str] | None = None,
     covariates: str | Iterable[str] | None = None,
     regulators: Iterable[object] | None = None,
     transform: Transform = "auto",
@@ -82,6 +83,8 @@ def prepare(
     time, series, perturbed : str, optional
         The design's columns for each sample's time, its time series and its perturbed gene, if they are not called
         so. A control's gene is empty or a word such as "control". Only the default method draws evidence from them.
+    controls : list of str, optional
+        Further labels in the column of perturbed genes that are no perturbation, such as "AAVS1".
     covariates : list of str, optional
         Columns of the design whose effects are removed from every gene. Text, categories, truth values and whole
         numbers that repeat by design name batches; other numbers are measurements.
@@ -111,11 +114,18 @@ def prepare(
     if values is not None and transform == "none":
         raise InputError('values has no use with transform "none", which takes them as given; leave one out.')
     listed = None if regulators is None else tuple(as_names(regulators, "regulators").tolist())
+    controls = (
+        controls
+        if controls is None
+        else tuple(as_names([controls] if isinstance(controls, str) else controls, "controls"))
+    )
     given = unpack(x, layer, wants_counts({"transform": transform, "values": values}))
-    names, asked = given.design.names, DesignOptions(design, time, series, perturbed, covariates)
+    names, asked = given.design.names, DesignOptions(design, time, series, perturbed, covariates, controls)
     table = sample_table(x, names, design, any(option is not None for option in asked)).copy()
     options: dict[str, Any] = {"transform": transform, "missing": missing, "duplicates": duplicates}
-    options |= {name: value for name, value in (("layer", given.layer), ("values", values)) if value}
+    options |= {
+        name: value for name, value in (("layer", given.layer), ("values", values), ("controls", controls)) if value
+    }
     given = given._replace(design=design_of(table, names, given.genes, listed or (), asked))
     data, all_genes = check_expression(given, missing=missing, duplicates=duplicates)
     del given

@@ -1,7 +1,7 @@
 # Put the user's objects in the few shapes that the Python side reads.
 
 table_arguments <- c("design", "prior", "network", "gold", "exclude")
-list_arguments <- c("regulators", "covariates")
+list_arguments <- c("regulators", "covariates", "controls")
 
 encode <- function(value, name) {
   if (name %in% table_arguments) return(encode_table(value, name))

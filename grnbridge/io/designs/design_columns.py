@@ -35,6 +35,7 @@ class DesignOptions(NamedTuple):
     series: str | None = None
     perturbed: str | None = None
     covariates: str | Iterable[str] | None = None
+    controls: str | Iterable[str] | None = None
 
 
 def column_named(table: pd.DataFrame, name: object, option: str) -> pd.Series:
