@@ -161,7 +161,12 @@ def sample_table(x: Any, samples: pd.Index, design: Any, needed: bool) -> pd.Dat
 
 
 def design_of(
-    table: pd.DataFrame, samples: pd.Index, genes: pd.Index, regulators: Iterable[str], asked: DesignOptions
+    table: pd.DataFrame,
+    samples: pd.Index,
+    genes: pd.Index,
+    regulators: Iterable[str],
+    asked: DesignOptions,
+    names: Any = None,
 ) -> Design:
     own = {str(name).casefold() for name in table.columns}
     columns: dict[str, str] = {}
@@ -191,10 +196,10 @@ def design_of(
     perturbed = read("perturbed", partial(_perturbed, genes=genes, regulators=regulators))
     if perturbed is not None and (perturbed == "").all():
         perturbed = None
-    names = [asked.covariates] if isinstance(asked.covariates, str) else asked.covariates
-    if isinstance(names, pd.DataFrame | pd.Series):
+    wanted = [asked.covariates] if isinstance(asked.covariates, str) else asked.covariates
+    if isinstance(wanted, pd.DataFrame | pd.Series):
         raise InputError("covariates takes the names of columns; give the table itself as design.")
-    chosen = dict(_covariate(table, name, samples) for name in (() if names is None else names))
+    chosen = dict(_covariate(table, name, samples) for name in (() if wanted is None else wanted))
     covariates = pd.DataFrame(chosen) if chosen else None
     design = Design(samples, time, series, perturbed, covariates, columns)
     if asked.design is not None and not design.summary():
