@@ -16,6 +16,7 @@ from .errors import DataWarning as DataWarning
 from .errors import InputError as InputError
 from .errors import MissingDependency as MissingDependency
 from .errors import NotEnoughMemory as NotEnoughMemory
+from .genes.tables import transcription_factors as transcription_factors
 from .io.designs.sample_tables import read_design as read_design
 from .io.expression.reading import read_expression as read_expression
 from .io.networks.edge_files import read_regulators as read_regulators

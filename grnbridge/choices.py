@@ -13,6 +13,7 @@ Missing = Literal["error", "drop_genes", "drop_samples", "mean"]
 Duplicates = Literal["error", "mean", "sum", "first", "rename"]
 Values = Literal["counts", "tpm", "intensities", "logs", "scaled", "ct"]
 Transform = Literal["auto", "none", "log", "depth"]
+Organism = Literal["human", "mouse", "none"]
 
 REGULON_SIZE = 50
 # Every pair of a genome would be about 11 GB of text.

@@ -1,0 +1,1 @@
+"""Organisms: ids, orthologs and transcription factors."""
