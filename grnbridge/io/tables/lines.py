@@ -7,6 +7,20 @@ import numpy as np
 import pyarrow as pa
 
 _IS_ALPHANUMERIC = np.array([bytes([code]).isalnum() for code in range(256)])
+_COPIED_BYTES = 2**26
+
+
+def arrow_buffer(data: bytes | memoryview) -> pa.Buffer:
+    """Input for Arrow's parser, whose threads may let go of it only after they have returned the table.
+
+    Letting go of Python's memory needs the interpreter, and aborts the process if that is shutting down. So Arrow
+    gets its own copy, unless the text is so large that the work on it outlasts those threads.
+    """
+    if len(data) > _COPIED_BYTES:
+        return pa.py_buffer(data)
+    copy = pa.allocate_buffer(len(data))
+    memoryview(copy).cast("B")[:] = data
+    return copy
 
 
 @dataclass(frozen=True)
@@ -44,4 +58,4 @@ class Lines:
         gaps = np.diff(lines) > 1
         starts, stops = self.bounds[lines[np.append(True, gaps)]], self.bounds[lines[np.append(gaps, True)] + 1]
         runs = [memoryview(self.utf8)[start:stop] for start, stop in zip(starts, stops, strict=True)]
-        return pa.py_buffer(runs[0] if len(runs) == 1 else b"".join(runs))
+        return arrow_buffer(runs[0] if len(runs) == 1 else b"".join(runs))
