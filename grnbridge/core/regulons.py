@@ -34,5 +34,6 @@ def regulons_of(
         check_count("size", size, 1)
         arrows = arrows.groupby("source", sort=False).head(size)
     arrows = arrows[arrows["score"] != 0]
-    # Scores below zero only rank, and as weights would turn a sign round.
-    return signed(arrows, arrows["score"] if (arrows["score"] > 0).all() else 1.0)
+    # As weights, scores below zero would turn a sign round, so they count as the weakest of the others.
+    positive = arrows["score"][arrows["score"] > 0]
+    return signed(arrows, arrows["score"].clip(lower=positive.min()) if len(positive) else 1.0)
