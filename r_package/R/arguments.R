@@ -11,6 +11,12 @@ encode <- function(value, name) {
   list(kind = if (is_scalar) "scalar" else "vector", value = as.vector(unname(value)))
 }
 
+# R's graph packages put sources in rows. Only a tall matrix is one of targets by regulators.
+axis_names <- function(value) {
+  axes <- c(names(dimnames(value)), "", "")[1:2]
+  if (any(nzchar(axes)) || nrow(value) > ncol(value)) axes else c("source", "target")
+}
+
 encode_table <- function(value, name) {
   if (inherits(value, "grnbridge_network")) {
     return(list(kind = "network", value = value$edges, record = attr(value, "record")))
@@ -19,7 +25,7 @@ encode_table <- function(value, name) {
   if (inherits(value, "Matrix")) value <- as.matrix(value)
   if (name != "design" && is.matrix(value) && !is.character(value)) {
     if (is.null(rownames(value)) || is.null(colnames(value))) fail(name, " needs gene names on its rows and columns.")
-    return(list(kind = "matrix", value = value + 0, axes = c(names(dimnames(value)), "", "")))
+    return(list(kind = "matrix", value = value + 0, axes = axis_names(value)))
   }
   # Without `optional`, a column "cell type" of Bioconductor's DataFrame would become "cell.type".
   list(kind = "table", value = as.data.frame(value, optional = isS4(value)))

@@ -21,7 +21,8 @@ infer(x, method = NULL, ..., regulators = NULL, top = NULL, fdr = NULL,
   \item{top}{How many edges to keep.}
   \item{fdr}{Keep the edges up to this false discovery rate.}
   \item{prior}{Known edges: a data frame of source, target and perhaps a value; a network; or a named matrix, with the
-    regulators in its columns unless its \code{dimnames} are named \code{source} and \code{target}.}
+    regulators in its rows, as igraph has them, unless it has more rows than columns or its \code{dimnames} are named
+    \code{target} and \code{source}.}
   \item{prior_kind}{What the prior's values mean, if its column's name leaves that open: \code{"probability"},
     \code{"evidence"}, \code{"score"}, \code{"signed"} or \code{"pvalue"}.}
   \item{design}{A data frame whose row names are the samples; by default the \code{colData} or \code{meta.data}.}

@@ -29,7 +29,7 @@ saveRDS(file = "results.rds", list(
   graphNEL = as(as_graphNEL(mixed), "matrix"),
   association = association(sparse, "spearman"),
   activity = activity(x, net, size = 8),
-  scores = as.data.frame(evaluate(net, as.matrix(mixed))),
+  scores = as.data.frame(evaluate(net, as(as_graphNEL(mixed), "matrix"))),
   printed = capture.output(single),
   warned = warned,
   refused = refusal(infer(x, layer = "counts")),
