@@ -44,7 +44,12 @@ def load_network(role: str, path: Path, **options: Any) -> "gb.Network":
         raise InputError(message) from None
 
 
-def load_priors(files: list[Path], decimal: choices.DecimalMark | None, **options: list[str] | None) -> list[Any]:
+def load_priors(
+    files: list[Path],
+    decimal: choices.DecimalMark | None,
+    regulators: list[str] | None = None,
+    **options: list[str] | None,
+) -> list[Any]:
     """Each option is given once for all files, or once for each; "" leaves it unset for that file."""
     each: list[dict[str, Any]] = [{} for _ in files]
     for name, values in options.items():
@@ -53,6 +58,9 @@ def load_priors(files: list[Path], decimal: choices.DecimalMark | None, **option
         for k, how in enumerate(each if values else ()):
             how[name] = (values and values[k % len(values)]) or None
     try:
-        return [gb.read_prior(path, decimal=decimal, **how) for path, how in zip(files, each, strict=True)]
+        return [
+            gb.read_prior(path, decimal=decimal, regulators=regulators, **how)
+            for path, how in zip(files, each, strict=True)
+        ]
     except InputError as error:
         raise InputError(str(error).replace("(--sheet)", "(--prior-sheet)")) from None

@@ -28,7 +28,7 @@ def test_regulator_lists(write, text):
 
 
 def test_zero_means_absent_only_in_a_probability_prior(write):
-    thesis = ",a,b,c\na,0.5,0,0.5\nb,0.9,0.5,0.5\nc,0.5,0.5,0.5\n"
+    thesis = "target,a,b,c\na,0.5,0,0.5\nb,0.9,0.5,0.5\nc,0.5,0.5,0.5\n"
     assert gb.read_prior(write(thesis)).edges.iloc[:, :3].to_numpy().tolist() == [["a", "b", 0.9], ["b", "a", 0]]
     unclear = write("a\tb\t1\nb\tc\t0\n")
     with pytest.raises(gb.InputError, match=r'"unknown" or "absent"'):

@@ -8,9 +8,9 @@ def test_regulons_come_back_with_their_signs(tmp_path):
     network = gb.Network(edges.assign(sign=[1, -1, -1, 1]))
     network.write(tmp_path / "regulons.gmt")
     assert (tmp_path / "regulons.gmt").read_text().splitlines() == [
-        "STAT1(+)\tactivated by STAT1\ta\tc",
-        "STAT1(-)\trepressed by STAT1\tb",
-        "E(spl)(-)\trepressed by E(spl)\ta",
+        "STAT1(+)\tactivated\ta\tc",
+        "STAT1(-)\trepressed\tb",
+        "E(spl)(-)\trepressed\ta",
     ]
     back = gb.read_network(tmp_path / "regulons.gmt")
     signed = [sorted(net.edges[["source", "target", "sign"]].to_numpy().tolist()) for net in (network, back)]

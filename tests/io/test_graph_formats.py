@@ -113,7 +113,8 @@ def test_each_file_has_its_own_options(cli, write):
     network = write(",a,b,c\na,0,0.9,0.8\nb,0,0,0\nc,0,0,0\n", "net.csv")
     gold = write("tf,target,chip,motif\na,b,1,0\na,c,1,0\nb,c,0,1\n", "gold.csv")
     names = write("kind,mine\nx,a\nx,b\n", "tfs.csv")
-    assert "(--gold-column)" in cli("evaluate", network, gold)[1]
+    assert "(--network-regulators-in)" in cli("evaluate", network, gold)[1]
+    assert "(--gold-column)" in cli("evaluate", network, gold, "--network-regulators-in", "rows")[1]
     options = ["--network-regulators-in", "rows", "--gold-column", "chip", "--regulators-column", "mine"]
     printed = cli("evaluate", network, gold, "--json", "--regulators", names, *options)[1]
     assert json.loads(next(line for line in printed.splitlines() if line.startswith("{")))["aupr"] == 1

@@ -5,7 +5,7 @@ A column has a meaning only if its name, its content beyond doubt, or the user g
 
 import re
 from abc import ABC, abstractmethod
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,16 +14,16 @@ from grnbridge.core.names import plain
 from grnbridge.core.network import WRITTEN_COLUMNS
 from grnbridge.errors import InputError, cut, some
 from grnbridge.io.networks import curation
+from grnbridge.io.networks.programs import PROGRAMS, Meaning, Program
 
 SOURCE = re.compile(
     r"(source|regulator|regulatory|tf|transcriptionfactor)s?(gene)?(name|id|symbol)?s?"
     r"|reg|from(node)?|(gene|node|protein)[1a]"
 )
 TARGET = re.compile(r"(target|regulated)s?(gene)?(name|id|symbol)?s?|to(node)?|(gene|node|protein)[2b]")
+SYMBOL_COLUMNS = ("source_symbol", "target_symbol")
 NO_COLUMN = "none"
 TRUE, FALSE = {"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"}
-
-Meaning = Literal["score", "signed", "probability", "pvalue", "rank", "sign", "grade", "references", "directed"]
 
 # The names of columns with values, and their precedence: a lower number wins, and a tie is refused.
 _VALUE_NAMES: tuple[tuple[int, Meaning, str], ...] = (
@@ -32,13 +32,14 @@ _VALUE_NAMES: tuple[tuple[int, Meaning, str], ...] = (
     (1, "signed", r"(edge)?weights?|w"),
     (1, "probability", r"prob|probability|belief"),
     (2, "pvalue", r"(adj|adjusted)?[pq](val|value)?s?(adj|adjust|adjusted)?|fdr"),
-    (3, "signed", r"z(score)?|r|rho|corr?|pcorr?|correlation|coef|coefficient|beta|log2?(fc|foldchange)|mor|tfmode"),
+    (3, "signed", r"z(score)?|r|rho|corr?|pcorr?|correlation|coef|coefficient|beta|log2?(fc|foldchange)"),
+    (3, "signed", r"mor|moa|tfmode"),
     (3, "score", r"mi|mutualinformation|strength|likelihood|evidence|(?!.*(rank|pval)).+(score|weight|importance)"),
     (4, "rank", r"(edge)?rank(ing)?"),
     (5, "probability", r"prior"),
     (5, "score", r"label|gold(standard)?|truth|(is)?edge|interaction"),
 )
-_SIGN = re.compile(r"sign|mor|tfmode|modeofregulation")
+_SIGN = re.compile(r"sign|mor|moa|tfmode|modeof(regulation|action)")
 _MAYBE_SIGN = re.compile(r"(regulatory|regulation|interaction|edge)?(effect|function|mode|type|direction)|regulation")
 _GRADE = re.compile(r"(confidence|evidence)?grade|(confidence|evidence)level|confidence")
 _REFERENCES = re.compile(r"(pmid|pubmed|pubmedid|doi|ref|reference|citation|publication|evidence(code|type)?)s?")
@@ -109,8 +110,26 @@ def _named(names: list[str], pattern: re.Pattern[str] | str) -> list[int]:
     return [k for k, name in enumerate(names) if re.fullmatch(pattern, _key(name))]
 
 
+def _first_named(names: list[str], patterns: tuple[str, ...]) -> list[int]:
+    return next(filter(None, (_named(names, pattern) for pattern in patterns)), [])
+
+
+def program_of(names: list[str]) -> Program | None:
+    """The program that writes such a header."""
+    keys = "\n".join(map(_key, names))
+    for program in PROGRAMS:
+        needed = ("|".join(program.source), "|".join(program.target), *program.marks)
+        if all(re.search(f"^({pattern})$", keys, re.MULTILINE) for pattern in needed):
+            return program
+    return None
+
+
 def end_columns(names: list[str]) -> EndColumns | None:
     """The source and target columns, if the header names them."""
+    if program := program_of(names):
+        return EndColumns(_first_named(names, program.source)[0], _first_named(names, program.target)[0])
+    if {"source", "target"} <= set(names) and (names[:5] == WRITTEN_COLUMNS or set(SYMBOL_COLUMNS) <= set(names)):
+        return EndColumns(names.index("source"), names.index("target"))
     sources = _named(names, SOURCE)
     # Beside a TF column, "source" tends to mean the database that an edge came from.
     sources = [k for k in sources if _key(names[k]) not in ("source", "sources")] or sources
@@ -195,13 +214,16 @@ class Meanings(NamedTuple):
 def _with_value(columns: Columns, annotations: dict[int, Meaning], value: int, chosen: bool) -> Meanings:
     name = columns.names[value]
     named = _value_name(name)
-    return Meanings(annotations, value, named[1] if named else "score", bool(_named([name], _MAYBE_SIGNED)), chosen)
+    may_be_signed = bool(_named([name], _MAYBE_SIGNED)) or (chosen and not named)
+    return Meanings(annotations, value, named[1] if named else "score", may_be_signed, chosen)
+
+
+def _without_curation(annotations: dict[int, Meaning]) -> dict[int, Meaning]:
+    return {k: meaning for k, meaning in annotations.items() if meaning not in ("grade", "references")}
 
 
 def _chosen(columns: Columns, annotations: dict[int, Meaning], column: str) -> Meanings:
-    unranked: dict[int, Meaning] = {
-        k: means for k, means in annotations.items() if means not in ("grade", "references")
-    }
+    unranked = _without_curation(annotations)
     if column not in columns.names:
         if column == NO_COLUMN:
             return Meanings(unranked)
@@ -223,8 +245,15 @@ def meanings_of(columns: Columns, ends: EndColumns, column: str | None, has_valu
     labels = _named(names, r"|unnamed0") + _named(names, SOURCE) + _named(names, TARGET)
     words = {k: columns.vocabulary(k) for k in range(len(names)) if k not in (*ends, *labels)}
     annotations = {k: meaning for k in words if (meaning := _annotation(columns, k, words[k]))}
+    if program := program_of(names):
+        annotations |= {k: means for name, means in program.notes.items() for k in _named(names, name) if words.get(k)}
     if column is not None:
         return _chosen(columns, annotations, column)
+    if program and program.value:
+        for k in _named(names, program.value[0]):
+            # DoRothEA fills VIPER's likelihood with 1, which ranks nothing.
+            if program.value[1] != "score" or not words[k] <= TRUE:
+                return Meanings(_without_curation(annotations), k, program.value[1])
 
     curated = [k for k, meaning in annotations.items() if meaning in ("grade", "references")]
     named: dict[int, tuple[bool, int]] = {}
@@ -240,7 +269,7 @@ def meanings_of(columns: Columns, ends: EndColumns, column: str | None, has_valu
             continue
         elif order is not None and (order <= 2 or (found and (flag or not columns.is_text(k)))):
             named[k] = (flag, order)
-        elif found and (not curated if flag else not columns.is_text(k)):
+        elif found and not program and (not curated if flag else not columns.is_text(k)):
             unclear.append(k)
 
     candidates = [k for k in named if named[k] == min(named.values())]
@@ -253,8 +282,7 @@ def meanings_of(columns: Columns, ends: EndColumns, column: str | None, has_valu
     # Without a header, a list is source, target and value.
     by_position = _UNNAMED.fullmatch(_key(names[value])) and value == max(ends) + 1
     if not rivals and (value in named or by_position or has_values):
-        unranked = {k: meaning for k, meaning in annotations.items() if k not in curated}
-        return _with_value(columns, unranked, value, has_values)
+        return _with_value(columns, _without_curation(annotations), value, has_values)
     raise columns.error(
         f"set column (--column) to the one with the scores, larger for stronger edges, or to {NO_COLUMN!r}: "
         f"{some((names[k] for k in sorted(candidates + curated)), 10)}. Or name that column score, pvalue or rank."

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +13,12 @@ import pyarrow.compute as pc
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import log, plain
 from grnbridge.core.network import SCENIC_COLUMNS, WRITTEN_COLUMNS
-from grnbridge.errors import DataWarning, cut, some
+from grnbridge.errors import DataWarning, InputError, cut, some
 from grnbridge.io.networks.curation import are_references
 from grnbridge.io.networks.edge_columns import (
     FALSE,
     SOURCE,
+    SYMBOL_COLUMNS,
     TRUE,
     Columns,
     EndColumns,
@@ -26,7 +28,7 @@ from grnbridge.io.networks.edge_columns import (
     is_known_name,
     meanings_of,
 )
-from grnbridge.io.networks.edge_table import EdgeTable, from_list, from_matrix, from_peaks
+from grnbridge.io.networks.edge_table import EdgeTable, from_list, from_matrix, from_peaks, from_program
 from grnbridge.io.networks.graph_formats import read_known_format
 from grnbridge.io.networks.mistaken_tables import check_matrix
 from grnbridge.io.tables.cells import MISSING, Table, encoded, is_number, is_value
@@ -187,6 +189,9 @@ def _from_list(table: Table, column: str | None, decimal: DecimalMark | None, ha
         name = table.first[k]
         if name in ("conflict", "source_measured"):
             listed.edges[name] = pc.is_in(pc.utf8_lower(table.text(k)), pa.array(["true", "1"])).to_numpy()
+        elif name in SYMBOL_COLUMNS:
+            symbols = pd.Index(table.text(k).to_pandas())
+            listed.edges[name] = unescaped(symbols) if escaped else symbols
         elif k != meanings.value:
             listed.edges[name] = table.text(k).to_pandas() if table.is_text(k) else columns.numbers(k)
     return replace(listed, genes=tuple(dict.fromkeys(genes)))
@@ -201,12 +206,19 @@ def read_edge_table(
     sheet: str | None = None,
     has_values: bool = False,
     is_network: bool = False,
+    regulators: Iterable[str] | None = None,
 ) -> EdgeTable:
-    if known := read_known_format(path, column):
+    if known := read_known_format(path, column, sheet):
         return known
-    table = read_table(path, sheet)
-    if peaks := from_peaks(_FileColumns(table, decimal)):
-        return peaks
+    try:
+        table = read_table(path, sheet)
+    except InputError as error:
+        if "fields, but" not in str(error):
+            raise
+        raise InputError(f"{error} If each line is a set of genes, end the file's name in .gmt.") from None
+    columns = _FileColumns(table, decimal)
+    if known := from_program(columns, column, has_values) or from_peaks(columns):
+        return known
     if not _is_matrix(table):
         return _from_list(table, column, decimal, has_values)
     if table.first[0] and all(is_number(cell) for cell in table.text(0).to_pylist()) and not is_number(table.first[1]):
@@ -217,4 +229,4 @@ def read_edge_table(
     )
     if is_network and regulators_in is None:
         check_matrix(cells, table.path)
-    return from_matrix(cells, regulators_in, table.path)
+    return from_matrix(cells, regulators_in, table.path, regulators)

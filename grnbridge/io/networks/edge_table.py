@@ -1,5 +1,8 @@
 """Edge lists and labelled matrices as one table of pairs."""
 
+import re
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -7,15 +10,13 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.choices import Axis, PriorKind
-from grnbridge.core.names import as_names, log, plain
+from grnbridge.core.names import as_names, log
 from grnbridge.core.network import WRITTEN_COLUMNS
-from grnbridge.errors import InputError, check_choice, cut, some
+from grnbridge.errors import DataWarning, InputError, check_choice, cut, some
 from grnbridge.io.networks import curation
 from grnbridge.io.networks.edge_columns import (
     FALSE,
     NO_COLUMN,
-    SOURCE,
-    TARGET,
     TRUE,
     Columns,
     EndColumns,
@@ -25,7 +26,13 @@ from grnbridge.io.networks.edge_columns import (
     ends_of,
     meanings_of,
     peak_columns,
+    program_of,
 )
+from grnbridge.io.networks.nested import is_motif_table, motif_edges
+from grnbridge.io.networks.orientation import regulator_axis
+from grnbridge.io.networks.programs import Meaning, Program
+
+_SIGN_MEANINGS = ("sign", "activates", "represses", "knockdown effect")
 
 
 @dataclass(frozen=True)
@@ -46,22 +53,11 @@ class EdgeTable:
     """The names in `edges`, if reading has listed them already."""
 
 
-def _named_axis(cells: pd.DataFrame) -> Axis | None:
-    """Where the regulators are, if the name of an axis says so."""
-    rows, columns = (plain(str(axis.name)) for axis in cells.axes)
-    if SOURCE.fullmatch(rows) or TARGET.fullmatch(columns):
-        return "rows"
-    return "columns" if SOURCE.fullmatch(columns) or TARGET.fullmatch(rows) else None
-
-
-def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) -> EdgeTable:
+def from_matrix(
+    cells: pd.DataFrame, regulators_in: Axis | None, origin: str, regulators: Iterable[str] | None = None
+) -> EdgeTable:
     check_choice("regulators_in", regulators_in, (None, *get_args(Axis)))
-    regulators_in = regulators_in or _named_axis(cells)
-    if regulators_in is None and len(cells) < cells.shape[1]:
-        raise InputError(
-            f"{origin}: a matrix is read with regulators in columns, but this one has {cells.shape[1]:,} columns and "
-            f'only {len(cells):,} rows. Set regulators_in (--regulators-in) to "rows" or "columns".'
-        )
+    regulators_in = regulators_in or regulator_axis(cells, regulators, origin)
     matrix = cells if regulators_in == "rows" else cells.T
     matrix = matrix.set_axis(as_names(matrix.index, "regulator")).set_axis(as_names(matrix.columns, "gene"), axis=1)
     for axis in matrix.axes:
@@ -72,7 +68,7 @@ def from_matrix(cells: pd.DataFrame, regulators_in: Axis | None, origin: str) ->
     edges = pd.DataFrame(
         {"source": matrix.index[rows], "target": matrix.columns[columns], "score": values[rows, columns]}
     )
-    log.info(f"{origin}: {len(matrix):,} regulators (in {regulators_in or 'columns'}) x {matrix.shape[1]:,} genes")
+    log.info(f"{origin}: {len(matrix):,} regulators (in {regulators_in}) x {matrix.shape[1]:,} genes")
     return EdgeTable(edges, matrix=matrix)
 
 
@@ -101,16 +97,25 @@ def _is_among(columns: Columns, column: int, words: set[str]) -> np.ndarray:
     return np.array([word.lower() in words for word in distinct], bool)[codes]
 
 
-def _signs(columns: Columns, sign_columns: list[int], edges: pd.DataFrame) -> np.ndarray:
+def _sign_bits(numbers: np.ndarray) -> np.ndarray:
+    return ((numbers > 0) * curation.UP + (numbers < 0) * curation.DOWN).astype(np.int8)
+
+
+def _signs(columns: Columns, meanings: dict[int, Meaning], edges: pd.DataFrame) -> np.ndarray:
+    # Flags are votes, so that a column of consensus settles a pair that has both.
+    votes = np.zeros(len(edges))
     bits = np.zeros(len(edges), np.int8)
-    for k in sign_columns:
-        if columns.vocabulary(k) <= curation.SIGNS.keys() or columns.is_text(k):
+    for k, meaning in meanings.items():
+        if meaning in ("activates", "represses"):
+            votes += _is_among(columns, k, TRUE) * (1 if meaning == "activates" else -1)
+        elif meaning == "knockdown effect":
+            votes -= columns.numbers(k)
+        elif columns.vocabulary(k) <= curation.SIGNS.keys() or columns.is_text(k):
             distinct, codes = columns.words(k)
             bits |= np.array([curation.sign_of(word) for word in distinct], np.int8)[codes]
         else:
-            numbers = columns.numbers(k)
-            bits[numbers > 0] |= curation.UP
-            bits[numbers < 0] |= curation.DOWN
+            bits |= _sign_bits(columns.numbers(k))
+    bits |= _sign_bits(votes)
     if (dual := bits == curation.BOTH).any():
         pairs = curation.pair_keys(edges)
         bits[np.isin(pairs, pairs[dual])] = 0
@@ -162,9 +167,10 @@ def _are_signed(columns: Columns, meanings: Meanings, values: np.ndarray) -> boo
 
 def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> EdgeTable:
     """Add what the other columns mean to `edges`, which holds the source and the target."""
-    signs, grades, references, directed = (
+    signs = {k: meaning for k, meaning in meanings.annotations.items() if meaning in _SIGN_MEANINGS}
+    grades, references, directed = (
         [k for k, meaning in meanings.annotations.items() if meaning == wanted]
-        for wanted in ("sign", "grade", "references", "directed")
+        for wanted in ("grade", "references", "directed")
     )
     values = None
     kind: PriorKind | None = None
@@ -182,7 +188,8 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
             kind = "score"
         elif _are_signed(columns, meanings, values):
             edges["score"], kind = np.abs(values), "signed"
-            signs.append(meanings.value)
+            if signs.setdefault(meanings.value, "sign") == "knockdown effect":
+                values = -values
         elif meanings.value_means == "probability":
             kind = "probability"
     elif grades or references:
@@ -197,6 +204,67 @@ def from_list(columns: Columns, edges: pd.DataFrame, meanings: Meanings) -> Edge
             f"{columns.origin}: " + ", ".join(f"{cut(columns.names[k])!r} read as {used[k]}" for k in sorted(used))
         )
     return EdgeTable(edges, values, kind, curated=bool(grades or references))
+
+
+class _ChosenRows(Columns):
+    """Some rows of a list, each as often as it is named."""
+
+    def __init__(self, whole: Columns, rows: np.ndarray) -> None:
+        super().__init__(whole.origin, whole.names, len(rows))
+        self._whole, self._rows = whole, rows
+
+    def read_words(self, column: int, step: int) -> Words:
+        distinct, codes = self._whole.words(column)
+        return Words(distinct, codes[self._rows[::step]])
+
+    def is_text(self, column: int) -> bool:
+        return self._whole.is_text(column)
+
+    def numbers(self, column: int) -> np.ndarray:
+        return self._whole.numbers(column)[self._rows]
+
+    def place(self, row: int) -> str:
+        return self._whole.place(int(self._rows[row]))
+
+
+def _genes_in_cells(columns: Columns, column: int, program: Program) -> np.ndarray:
+    """For each row, the list of genes in its cell."""
+    distinct, codes = columns.words(column)
+    lists = np.empty(len(distinct), object)
+    for k, cell in enumerate(distinct.tolist()):
+        # A prefix marks a complex of protein ids.
+        parts = re.split(program.separator, cell.removeprefix("COMPLEX:")) if program.separator else [cell]
+        lists[k] = [gene for gene in map(str.strip, parts) if gene and gene not in program.no_gene]
+    return lists[codes]
+
+
+def from_program(columns: Columns, column: str | None, has_values: bool) -> EdgeTable | None:
+    """The table of a known program, if it is one."""
+    program, ends = program_of(columns.names), end_columns(columns.names)
+    if program is None or ends is None:
+        return None
+    meanings = meanings_of(columns, ends, column, has_values)
+    edges = pd.DataFrame({end: _genes_in_cells(columns, k, program) for end, k in ends._asdict().items()})
+    unusable = {"a gene": ~edges.astype(bool).all(axis=1).to_numpy()}
+    if program.untested_rows and meanings.value is not None and not columns.is_text(meanings.value):
+        unusable["a value"] = np.isnan(columns.numbers(meanings.value))
+    for lack, rows in unusable.items():
+        if rows.any():
+            places = some(map(columns.place, np.flatnonzero(rows)[:3].tolist()))
+            warnings.warn(
+                f"{columns.origin}: rows without {lack} are left out, {rows.sum():,} in all: {places}.", DataWarning, 2
+            )
+    edges = edges[~np.any(list(unusable.values()), axis=0)].explode("source").explode("target").astype(str)
+    if not program.directed:
+        # Such a list may have each pair both ways round.
+        pairs = np.sort(pd.factorize(edges.to_numpy(object).ravel())[0].reshape(-1, 2), axis=1)
+        edges = edges[~pd.DataFrame(pairs).duplicated().to_numpy()].assign(directed=False)
+    log.info(f"{columns.origin}: read as a table of {program.name}")
+    table = from_list(_ChosenRows(columns, edges.index.to_numpy()), edges.reset_index(drop=True), meanings)
+    if program.full_score > 1 and table.values is not None and (table.values > 1).any():
+        values = table.values / program.full_score
+        return replace(table, edges=table.edges.assign(score=values), values=values)
+    return table
 
 
 class _FrameColumns(Columns):
@@ -234,6 +302,7 @@ def as_edge_table(
     has_values: bool = False,
     origin: str = "DataFrame",
     keep_scores: bool = False,
+    regulators: Iterable[str] | None = None,
 ) -> EdgeTable:
     """Pairs from a DataFrame (edge list or labelled matrix), or from tuples of source, target and value.
 
@@ -245,14 +314,15 @@ def as_edge_table(
             "Read files with read_prior() or read_network()."
         )
     frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame(list(given) or {"source": [], "target": []})
+    frame = motif_edges(frame) if is_motif_table(frame) else frame
     columns = _FrameColumns(frame, origin)
-    if peaks := from_peaks(columns):
-        return peaks
+    if known := from_program(columns, column, has_values) or from_peaks(columns):
+        return known
     # Genes may be called Gene1 and Gene2, like the ends in a list, but only a matrix has them on both axes.
     is_list = not frame.index.equals(frame.columns) and end_columns(columns.names)
     numeric = all(dtype.kind in "fiub" for dtype in frame.dtypes)
     if not is_list and numeric and not isinstance(frame.index, pd.RangeIndex):
-        return from_matrix(frame, regulators_in, origin)
+        return from_matrix(frame, regulators_in, origin, regulators)
     if frame.shape[1] < 2:
         raise InputError("An edge list needs a source and a target column.")
     ends = ends_of(columns, EndColumns(0, 1))

@@ -1,8 +1,8 @@
-"""SIF, .gmt and GraphML, each read by the rules of its format."""
+"""SIF, .gmt, GraphML and nested regulons, each read by the rules of its format."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +10,13 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from grnbridge.core.names import plain
+from grnbridge.core.names import log, plain
 from grnbridge.errors import InputError, cut, some
 from grnbridge.io.networks import curation
 from grnbridge.io.networks.edge_columns import SOURCE, TARGET, TRUE, end_columns
 from grnbridge.io.networks.edge_table import EdgeTable, as_edge_table
-from grnbridge.io.networks.gmt import regulator_and_sign
+from grnbridge.io.networks.gmt import lacks_descriptions, looks_like_gmt, regulator_and_sign
+from grnbridge.io.networks.nested import MOTIF_HEADER, read_motif_edges, read_viper_edges
 from grnbridge.io.tables.cells import is_number
 from grnbridge.io.tables.table_files import read_text
 from grnbridge.io.tables.unpacking import blocks, joined
@@ -39,7 +40,7 @@ def _rows(text: str, separator: str | None) -> Iterator[tuple[int, list[str]]]:
             yield number, [cell.strip().strip('"') for cell in line.split(separator)]
 
 
-def _links(path: FilePath, rows: Iterator[tuple[int, list[str]]]) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _links(path: FilePath, rows: Iterable[tuple[int, list[str]]]) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """From lines of a source, a note and any number of targets. Also the genes, lone ones included."""
     links: list[tuple[str, str, str]] = []
     genes: list[str] = []
@@ -79,15 +80,26 @@ def _sif(path: FilePath, column: str | None) -> EdgeTable:
     return replace(as_edge_table(edges, column=column, origin=str(path)), genes=genes)
 
 
+def _gmt_rows(path: FilePath) -> list[tuple[int, list[str]]]:
+    # pySCENIC puts commas around its tabs, and Enrichr a weight after each gene.
+    text = re.sub(r",\d\.\d+(?=\s|$)", "", re.sub(r",\t,?", "\t", read_text(path)))
+    rows = list(_rows(text, "\t"))
+    if not lacks_descriptions([cells for _, cells in rows]):
+        return rows
+    log.info(f"{path}: the sets have no descriptions, so the second field is read as a gene")
+    return [(number, [name, "", *genes]) for number, (name, *genes) in rows]
+
+
 def _gmt(path: FilePath, column: str | None) -> EdgeTable:
-    edges, genes = _links(path, _rows(read_text(path), "\t"))
+    edges, genes = _links(path, _gmt_rows(path))
     if edges.empty:
         raise InputError(f"{path}: no set has members. A .gmt line is a name, a description and genes, with tabs.")
     sets = {name: regulator_and_sign(name) for name in edges["source"].unique()}
-    if any(sign for _, sign in sets.values()):
-        edges["source"], edges["sign"] = zip(*map(sets.__getitem__, edges["source"].tolist()), strict=True)
-        genes = tuple(dict.fromkeys([*(regulator_and_sign(name)[0] for name in genes), *edges["target"].unique()]))
-    return replace(as_edge_table(edges.drop(columns="note"), column=column, origin=str(path)), genes=genes)
+    regulators, signs = zip(*map(sets.__getitem__, edges["source"].tolist()), strict=True)
+    edges = edges.drop(columns="note").assign(source=regulators, **{"sign": signs} if any(signs) else {})
+    names = (sets[name][0] if name in sets else name for name in genes)
+    genes = tuple(dict.fromkeys([*names, *edges["target"].unique()]))
+    return replace(as_edge_table(edges.drop_duplicates(), column=column, origin=str(path)), genes=genes)
 
 
 class GraphML(NamedTuple):
@@ -175,9 +187,20 @@ def graphml_table(path: FilePath, graph: GraphML, column: str | None) -> EdgeTab
     return replace(as_edge_table(edges, column=column, origin=str(path)), genes=graph.genes)
 
 
-def read_known_format(path: FilePath, column: str | None) -> EdgeTable | None:
+def _first_lines(path: FilePath) -> list[str]:
+    start = bytes(next(iter(blocks(path)), b"")[: 2**20])
+    return start.decode("utf-8-sig", "replace").splitlines()[:50]
+
+
+def read_known_format(path: FilePath, column: str | None, sheet: str | None) -> EdgeTable | None:
     suffix = format_suffix(path)
     if suffix == "graphml":
         return graphml_table(path, read_graphml(path), column)
-    reader = {"sif": _sif, "gmt": _gmt}.get(suffix)
-    return reader(path, column) if reader else None
+    if reader := {"sif": _sif, "gmt": _gmt}.get(suffix):
+        return reader(path, column)
+    lines = _first_lines(path) if suffix in ("", "txt", "tsv", "csv") else []
+    if looks_like_gmt(lines):
+        return _gmt(path, column)
+    motifs = MOTIF_HEADER.match(lines[0]) if lines else None
+    edges = read_motif_edges(path, motifs[1]) if motifs else read_viper_edges(path, sheet)
+    return None if edges is None else as_edge_table(edges, column=column, origin=str(path))

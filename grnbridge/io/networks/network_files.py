@@ -7,7 +7,7 @@ the table stays one that any program reads.
 import json
 import warnings
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args
 from xml.sax.saxutils import escape, quoteattr
@@ -18,10 +18,12 @@ import pyarrow as pa
 
 from grnbridge.choices import FileFormat
 from grnbridge.errors import DataWarning, InputError, check_choice, some
+from grnbridge.io.networks.edge_columns import SYMBOL_COLUMNS
 from grnbridge.io.networks.edge_files import unescaped
 from grnbridge.io.networks.gmt import write_gmt
 from grnbridge.io.networks.graph_formats import RECORD_KEY, format_suffix
 from grnbridge.io.r.rds_writer import write_rds
+from grnbridge.io.tables.lines import arrow_buffer
 from grnbridge.io.tables.table_files import open_parquet
 from grnbridge.io.tables.unpacking import text_bytes
 from grnbridge.io.tables.writers import COMPRESSION, write_delimited, write_excel
@@ -61,6 +63,17 @@ def _write_parquet(edges: pd.DataFrame, record: Record, path: Path) -> None:
     )
 
 
+def _graphml_nodes(edges: pd.DataFrame, record: Record) -> Iterator[str]:
+    symbols = record.get("symbols") or {}
+    # Without a list of regulators, either end of an undirected edge may be the one that regulates.
+    regulators = set(record["regulators"] or [*edges["source"].unique(), *edges["target"][~edges["directed"]].unique()])
+    for gene in record["genes"]:
+        yield (
+            f'<node id={quoteattr(gene)}><data key="node_symbol">{escape(symbols.get(gene) or gene)}</data>'
+            f'<data key="node_role">{"regulator" if gene in regulators else "target"}</data></node>\n'
+        )
+
+
 def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
     """Line by line, which is many times quicker than building a graph and a document first."""
     rows, directed = edges.assign(rank=range(1, len(edges) + 1)), edges["directed"].any()
@@ -75,6 +88,9 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         f'attr.type="{kinds.get(dtype.kind, "string")}"/>\n'
         for name, dtype in values.dtypes.items()
     )
+    keys += "".join(
+        f'<key id="node_{name}" for="node" attr.name="{name}" attr.type="string"/>\n' for name in ("symbol", "role")
+    )
     ids = {gene: quoteattr(gene) for gene in record["genes"]}
     line = (
         "<edge source={} target={}>"
@@ -86,7 +102,7 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         if column.dtype == bool
         else column
         if column.dtype.kind in kinds
-        else column.map(escape)
+        else column.fillna("").map(escape)
         for _, column in values.items()
     )
     with path.open("w", encoding="utf-8") as stream:
@@ -96,7 +112,7 @@ def _write_graphml(edges: pd.DataFrame, record: Record, path: Path) -> None:
         stream.write(f'{keys}<key id="{RECORD_KEY}" for="graph" attr.name="{RECORD_KEY}" attr.type="string"/>\n')
         stream.write(f'<graph edgedefault="{"directed" if directed else "undirected"}">\n<data key="{RECORD_KEY}">')
         stream.write(escape(json.dumps(record | {"columns": list(edges.columns)})) + "</data>\n")
-        stream.writelines(f"<node id={quoted}/>\n" for quoted in ids.values())
+        stream.writelines(_graphml_nodes(edges, record))
         stream.writelines(map(line.format, rows["source"].map(ids), rows["target"].map(ids), *cells))
         stream.write("</graph>\n</graphml>\n")
 
@@ -142,13 +158,15 @@ def read_own_text(path: FilePath, record: Record) -> pd.DataFrame:
 
     text = text_bytes(path)
     names = pa.dictionary(pa.int32(), pa.string())
-    kinds = {"source": names, "target": names} | dict.fromkeys(
+    kinds = dict.fromkeys(("source", "target", *SYMBOL_COLUMNS), names) | dict.fromkeys(
         ("score", "frequency", "p_value", "q_value", "prior"), pa.float64()
     )
     # Allowing for line breaks in names makes the parser slower.
     breaks = not set("".join(record["genes"])).isdisjoint("\r\n")
     parsing = csv.ParseOptions(delimiter=chr(text[len("source")]), newlines_in_values=breaks)
-    return _edge_frame(csv.read_csv(pa.BufferReader(text), None, parsing, csv.ConvertOptions(column_types=kinds)), True)
+    return _edge_frame(
+        csv.read_csv(pa.BufferReader(arrow_buffer(text)), None, parsing, csv.ConvertOptions(column_types=kinds)), True
+    )
 
 
 def read_own_parquet(path: FilePath) -> pd.DataFrame:

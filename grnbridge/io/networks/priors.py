@@ -1,7 +1,7 @@
 """Priors from files and from users' objects: what their values mean, and how sources combine."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -111,6 +111,7 @@ def read_prior(
     kind: PriorKind | None = None,
     *,
     regulators_in: Axis | None = None,
+    regulators: Iterable[str] | None = None,
     column: str | None = None,
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
@@ -126,8 +127,10 @@ def read_prior(
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
         zeros decide, and unclear values are refused. Grades and references need no kind.
     regulators_in : {"columns", "rows"}, optional
-        For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
-        and without one they are in columns.
+        For a matrix. By default an axis named source, regulator, TF or target decides, then `regulators`, and then
+        the shape: the regulators are in the columns of a tall matrix. A square one that leaves it open is refused.
+    regulators : list of str, optional
+        Known regulators, which only serve to tell which way round a matrix is.
     column : str, optional
         For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
     decimal : {".", ","}, optional
@@ -151,13 +154,24 @@ def read_prior(
     >>> folder.cleanup()
     """
     table = read_edge_table(
-        path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet, has_values=kind is not None
+        path,
+        regulators_in=regulators_in,
+        column=column,
+        decimal=decimal,
+        sheet=sheet,
+        has_values=kind is not None,
+        regulators=regulators,
     )
     return replace(_interpret(table, kind, str(path)), file=str(existing(path).resolve()))
 
 
 def make_prior(
-    edges: object, kind: PriorKind | None = None, *, regulators_in: Axis | None = None, column: str | None = None
+    edges: object,
+    kind: PriorKind | None = None,
+    *,
+    regulators_in: Axis | None = None,
+    regulators: Iterable[str] | None = None,
+    column: str | None = None,
 ) -> Prior:
     """Build a prior from pairs in memory.
 
@@ -170,8 +184,10 @@ def make_prior(
         "score" (0 upwards) and "signed", 0 is unknown. By default the column name and the share of
         zeros decide, and unclear values are refused. Grades and references need no kind.
     regulators_in : {"columns", "rows"}, optional
-        For a matrix. By default an axis named source, regulator, TF or target decides,
-        and without one they are in columns.
+        For a matrix. By default an axis named source, regulator, TF or target decides, then `regulators`, and then
+        the shape: the regulators are in the columns of a tall matrix. A square one that leaves it open is refused.
+    regulators : list of str, optional
+        Known regulators, which only serve to tell which way round a matrix is.
     column : str, optional
         For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
 
@@ -189,7 +205,9 @@ def make_prior(
         return edges
     frame = getattr(edges, "edges", None)
     given = frame if isinstance(frame, pd.DataFrame) else edges
-    return _interpret(as_edge_table(given, regulators_in, column, has_values=kind is not None), kind, "prior")
+    return _interpret(
+        as_edge_table(given, regulators_in, column, has_values=kind is not None, regulators=regulators), kind, "prior"
+    )
 
 
 def combine_priors(priors: Sequence[object], reliabilities: Sequence[float] | None = None) -> Prior:

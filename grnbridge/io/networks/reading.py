@@ -1,5 +1,6 @@
 """Networks from files and from users' objects."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,9 @@ from grnbridge.io.networks.edge_table import EdgeTable, as_edge_table
 from grnbridge.io.networks.graph_formats import format_suffix, graphml_table, read_graphml
 from grnbridge.io.networks.mistaken_tables import check_frame
 from grnbridge.runtime.atomic import FilePath
+
+# In a network's details: its scores are beliefs from grades and references, and no ranking to cut.
+CURATED = "curated"
 
 
 def _from_table(table: EdgeTable) -> Network:
@@ -32,19 +36,20 @@ def _from_table(table: EdgeTable) -> Network:
         absent = edges.loc[labels == 0, ["source", "target"]].reset_index(drop=True)
         present = edges.assign(score=1.0, sign=edges.get("sign", labels * (labels < 0).any()))[labels != 0]
         return Network(completed_edges(present), table.genes or genes_of(edges), absent=absent if len(absent) else None)
-    return Network(completed_edges(edges), table.genes)
+    return Network(completed_edges(edges), table.genes, details={CURATED: True} if table.curated else {})
 
 
-def as_network(given: object) -> Network:
+def as_network(given: object, regulators: Iterable[str] | None = None) -> Network:
     if isinstance(given, pd.DataFrame):
         check_frame(given)
-    return given if isinstance(given, Network) else _from_table(as_edge_table(given))
+    return given if isinstance(given, Network) else _from_table(as_edge_table(given, regulators=regulators))
 
 
 def read_network(
     path: FilePath,
     *,
     regulators_in: Axis | None = None,
+    regulators: Iterable[str] | None = None,
     column: str | None = None,
     decimal: DecimalMark | None = None,
     sheet: str | None = None,
@@ -58,8 +63,10 @@ def read_network(
     path : path
         Text (compressed or not), a workbook, Parquet, SIF, .gmt, GraphML or an R data file.
     regulators_in : {"columns", "rows"}, optional
-        For a matrix. By default an axis named source, regulator, TF or target decides (in a file, the corner cell),
-        and without one they are in columns.
+        For a matrix. By default an axis named source, regulator, TF or target decides, then `regulators`, and then
+        the shape: the regulators are in the columns of a tall matrix. A square one that leaves it open is refused.
+    regulators : list of str, optional
+        Known regulators, which only serve to tell which way round a matrix is.
     column : str, optional
         For an edge list, the column that ranks the edges, if its name does not say so; "none" for no column.
     decimal : {".", ","}, optional
@@ -95,6 +102,12 @@ def read_network(
     if record and suffix not in (".xlsx", ".rds"):
         return Network.from_record(network_files.read_own_text(path, record), record)
     table = read_edge_table(
-        path, regulators_in=regulators_in, column=column, decimal=decimal, sheet=sheet, is_network=True
+        path,
+        regulators_in=regulators_in,
+        column=column,
+        decimal=decimal,
+        sheet=sheet,
+        is_network=True,
+        regulators=regulators,
     )
     return Network.from_record(table.edges, record) if record else _from_table(table)
