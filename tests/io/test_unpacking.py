@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import struct
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
@@ -38,8 +39,10 @@ def test_endless_blank_lines_are_refused(tmp_path, name):
 @pytest.mark.parametrize("name", ["x.soft.gz", "x.zip", "x.xlsx", "x.rds", "x.RData", "x.graphml.gz", "matrix.mtx.gz"])
 def test_unpacked_size_is_limited(tmp_path, monkeypatch, name):
     monkeypatch.setattr(unpacking, "MAX_BYTES", 10**6)
+    # To R's reader, this announces 600,000 numbers.
+    start = b"X\n" + struct.pack(">5i", 2, 0, 0, 14, 600_000)
     with pytest.raises(InputError, match=r"limit of 0\.001 GB"):
-        read(packed(tmp_path, name, b"X\n" + b"0123456\n" * 600_000))
+        read(packed(tmp_path, name, start + b"0123456\n" * 600_000))
 
 
 def test_more_lines_than_fit_in_memory_are_refused(tmp_path, monkeypatch):

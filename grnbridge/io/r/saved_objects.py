@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.io.r import serialization as r
+from grnbridge.io.r.damage import blamed_on, require_declared
 from grnbridge.io.r.serialization import Node
 from grnbridge.runtime.atomic import FilePath
 
@@ -42,7 +43,16 @@ def numbers(node: Node) -> np.ndarray:
     return values.reshape(shape(node) or -1, order="F")
 
 
+def is_run_length(node: Node) -> bool:
+    """Bioconductor's Rle."""
+    return node.kind == r.S4 and {"values", "lengths"} <= node.attributes.keys()
+
+
 def column(node: Node) -> Any:
+    if is_run_length(node):
+        lengths = node.attributes["lengths"].value.astype(np.int64)
+        require_declared(16 * lengths.sum(dtype=float))
+        return column(node.attributes["values"]).repeat(lengths)
     if "factor" in classes(node):
         levels = pd.Categorical(strings(node.attributes["levels"]))
         values = levels.take(np.maximum(node.value, 0) - 1, allow_fill=True).reorder_categories(
@@ -64,7 +74,10 @@ def row_names(frame: Node) -> pd.Index:
         return pd.Index(strings(names))
     # R shortens 1:n to c(NA, -n).
     is_short = len(names.value) == 2 and not names.value[0] > r.NA_INTEGER
-    return pd.RangeIndex(1, abs(int(names.value[1])) + 1) if is_short else pd.Index(names.value)
+    if not is_short:
+        return pd.Index(names.value)
+    require_declared(8 * (count := abs(int(names.value[1]))))
+    return pd.RangeIndex(1, count + 1)
 
 
 def _columns(frame: Node) -> list[tuple[str, Any]]:
@@ -80,8 +93,10 @@ def _columns(frame: Node) -> list[tuple[str, Any]]:
 
 
 def _frame(node: Node) -> pd.DataFrame:
-    columns = _columns(node)
-    frame = pd.DataFrame({k: values for k, (_, values) in enumerate(columns)}, row_names(node), copy=False)
+    columns, rows = _columns(node), row_names(node)
+    # pandas fills a column that is no vector for as many rows as are declared.
+    require_declared(8 * len(rows) * len(columns))
+    frame = pd.DataFrame({k: values for k, (_, values) in enumerate(columns)}, rows, copy=False)
     frame.columns = pd.Index([name for name, _ in columns])
     return frame
 
@@ -139,7 +154,9 @@ def readRDS(file: FilePath) -> Any:
     --------
     >>> x = readRDS("expression.rds")  # doctest: +SKIP
     """
-    return _converted(r.parse(file))
+    root = r.parse(file)
+    with blamed_on(file):
+        return _converted(root)
 
 
 def load(file: FilePath) -> dict[str, Any]:
