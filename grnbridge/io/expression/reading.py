@@ -14,6 +14,7 @@ from grnbridge.errors import InputError, check_choice, check_count, some
 from grnbridge.io.designs.carried import carry
 from grnbridge.io.expression.anndata_files import Annotated, read_h5ad
 from grnbridge.io.expression.damaged_genes import warn_of_copies, warn_of_dates
+from grnbridge.io.expression.hdf5_sizes import check_h5ad
 from grnbridge.io.expression.plain_tables import from_table, has_header, unnamed, warn_left_out
 from grnbridge.io.expression.special_formats import Stored, read_stored
 from grnbridge.io.expression.stored_counts import MAIN
@@ -105,6 +106,7 @@ def read_annotated(
     path: FilePath, genes_in: Axis | None, samples: Samples, layer: str | None, gene_column: str | None, known: set[str]
 ) -> Annotated:
     """An .h5ad file as `read_expression` understands it, without the cost of a DataFrame."""
+    check_h5ad(path)
     x = read_h5ad(path, layer)
     layer = x.attrs.get("layer")
     if genes_in == "rows":

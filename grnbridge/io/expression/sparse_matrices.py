@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from grnbridge.errors import InputError
+from grnbridge.io.expression.hdf5_sizes import require_room
 from grnbridge.runtime.memory import DENSE_CELLS
 from grnbridge.runtime.tasks import spans
 
@@ -54,6 +55,8 @@ def loaded(stored: Any, samples: Any = _ALL, genes: Any = _ALL) -> Any:
     columns = np.atleast_1d(np.arange(width)[across])
     if not len(wanted) or not len(columns):
         return np.empty((len(wanted), len(columns))[::flip])
+    if hasattr(node := getattr(stored, "group", stored), "file"):
+        require_room(node, share=len(wanted) / length * len(columns) / width)
     blocks = spans(int(wanted[0]), int(wanted[-1]) + 1, max(_BLOCK_CELLS // width, 1))
     sparse = layout != "dense" or (len(order) * len(columns) > DENSE_CELLS and _mostly_zeros(stored, blocks))
     every_column = np.array_equal(columns, np.arange(width))

@@ -22,7 +22,7 @@ from grnbridge.io.tables.cells import LineNumbers, Table, is_number, is_value
 from grnbridge.io.tables.column_names import GENE
 from grnbridge.io.tables.lines import Lines
 from grnbridge.io.tables.text_files import read_text
-from grnbridge.io.tables.unpacking import check_workbook
+from grnbridge.io.tables.unpacking import check_size, check_workbook
 from grnbridge.runtime.atomic import FilePath, existing
 
 _FILLED = re.compile(r'[^\s,;|"]')
@@ -239,9 +239,15 @@ def _excel_table(path: FilePath, sheet: str | None) -> Table:
 
 
 def _r_table(path: FilePath, name: str | None) -> Table:
+    from grnbridge.io.r.damage import blamed_on
     from grnbridge.io.r.saved_objects import readRDS
 
     stored = readRDS(path)
+    with blamed_on(path):
+        return _saved_table(path, stored, name)
+
+
+def _saved_table(path: FilePath, stored: Any, name: str | None) -> Table:
     objects = stored if isinstance(stored, dict) else {name: stored}
     tables = [value for key, value in objects.items() if name in (None, key) and getattr(value, "ndim", 0) == 2]
     if len(tables) != 1:
@@ -254,13 +260,36 @@ def _r_table(path: FilePath, name: str | None) -> Table:
     # Taking thousands of columns out of a frame one by one is slow.
     parts = frame.to_numpy().T if set(frame.dtypes) == {np.dtype(float)} else (part for _, part in frame.items())
     columns = [pa.chunked_array([pa.array(part, from_pandas=True)]) for part in (*labels, *parts)]
-    return _typed_table(path, [""] * len(labels) + list(frame.columns), columns)
+    return _typed_table(
+        path, [""] * len(labels) + [str(head) if pd.notna(head) else "" for head in frame.columns], columns
+    )
+
+
+def _spelt_out_bytes(column: pa.ChunkedArray) -> int:
+    """A factor or a dictionary holds each text once, however many rows repeat it."""
+    if not pa.types.is_dictionary(column.type):
+        return 0
+    lengths = (pc.binary_length(part.dictionary.cast(pa.large_string())).take(part.indices) for part in column.chunks)
+    return sum(pc.sum(part).as_py() or 0 for part in lengths)
 
 
 def _typed_table(path: FilePath, names: list[str], columns: list[pa.ChunkedArray]) -> Table:
+    if not columns:
+        raise InputError(f"{path}: the table has no columns.")
+    check_size(path, size := sum(map(_spelt_out_bytes, columns)), size)
     numeric = (pa.types.is_floating(column.type) or pa.types.is_integer(column.type) for column in columns)
     columns = [column if number else column.cast(pa.string()) for column, number in zip(columns, numeric, strict=True)]
     return Table(str(path), names, columns, range(len(columns[0]) + 1), has_header=True)
+
+
+def _declared_bytes(stored: Any) -> int:
+    """Runs of equal values take next to no room in the file, even before it is compressed."""
+    groups = [stored.row_group(k) for k in range(stored.num_row_groups)]
+    lists = [k for k in range(stored.num_columns) if stored.schema.column(k).max_repetition_level]
+    cells = sum(
+        group.num_rows * stored.num_columns + sum(group.column(k).num_values for k in lists) for group in groups
+    )
+    return max(8 * cells, sum(group.total_byte_size for group in groups))
 
 
 @contextmanager
@@ -269,6 +298,7 @@ def open_parquet(path: FilePath, repeated_names: list[str] | None = None) -> Ite
 
     try:
         with ParquetFile(existing(path), read_dictionary=repeated_names) as file:
+            check_size(path, size := _declared_bytes(file.metadata), 2 * size)
             yield file
     except pa.ArrowException as error:
         raise InputError(f"{path}: not a readable Parquet file: {error}") from None
@@ -276,6 +306,8 @@ def open_parquet(path: FilePath, repeated_names: list[str] | None = None) -> Ite
 
 def _parquet_table(path: FilePath) -> Table:
     with open_parquet(path) as file:
+        texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    with open_parquet(path, texts) as file:
         stored = file.read()
     # pandas stores its row labels last.
     index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
