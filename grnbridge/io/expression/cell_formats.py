@@ -11,6 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from grnbridge.errors import InputError, MissingDependency, NotEnoughMemory, cut, some
+from grnbridge.io.expression.feature_types import gene_rows
+from grnbridge.io.expression.hdf5_sizes import require_room, require_room_for_axes
 from grnbridge.io.expression.special_formats import Stored
 from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.tables.unpacking import text_bytes
@@ -38,6 +40,22 @@ def sample_table(table: pd.DataFrame, samples: pd.Index) -> pd.DataFrame | None:
     return table.set_axis(samples) if table.shape[1] else None
 
 
+def genes_only(stored: Stored) -> Stored:
+    """Without the features that the annotation gives another type."""
+    if stored.gene_names is None:
+        return stored
+    is_gene, note = gene_rows(stored.gene_names)
+    if not note:
+        return stored
+    values = stored.values if isinstance(stored.values, np.ndarray) else sparse.csr_array(stored.values)
+    return stored._replace(
+        values=values[is_gene],
+        genes=stored.genes[is_gene],
+        gene_names=stored.gene_names[is_gene],
+        how=f"{stored.how}; {note}",
+    )
+
+
 def _distinct(symbols: pd.Series) -> pd.Index:
     """Genomes give a few symbols to several genes. Later ones become TBCE-1 and so on, as in scanpy."""
     names, taken = symbols.tolist(), set(symbols)
@@ -54,12 +72,11 @@ def _from_features(values: Any, features: pd.DataFrame, samples: pd.Index, how: 
             f"the matrix is {values.shape[0]:,} x {values.shape[1]:,}, but there are names "
             f"for {len(features):,} genes (rows) and {len(samples):,} cells (columns)."
         )
-    if "type" in features and not (is_gene := (features["type"] == "Gene Expression").to_numpy()).all():
-        others = some(features["type"][~is_gene].unique())
-        if not is_gene.any():
-            raise InputError(f"no feature is of the type Gene Expression; there are {others}.")
-        values, features = sparse.csr_array(values)[is_gene], features[is_gene]
-        how += f"; left out {(~is_gene).sum():,} features of {others}"
+    is_gene, note = gene_rows(features)
+    if note:
+        values, features, how = sparse.csr_array(values)[is_gene], features[is_gene], f"{how}; {note}"
+    elif "type" in features and not (features["type"] == "Gene Expression").any():
+        raise InputError(f"no feature is of the type Gene Expression; there are {some(features['type'].unique())}.")
     genes = _distinct(features["symbol"])
     if len(renamed := genes[genes != features["symbol"].to_numpy()]):
         how += f"; repeated symbols numbered: {some(renamed, 3)}"
@@ -102,12 +119,17 @@ def _vector(dataset: Any) -> np.ndarray:
     return dataset.asstr("utf-8")[:] if dataset.dtype.kind in "SO" else dataset[:]
 
 
+def _is_vector(node: Any) -> bool:
+    return getattr(node, "ndim", 0) == 1 and node.dtype.kind != "V"
+
+
 def _ten_x(file: Any, layer: str | None) -> Stored:
     # Cell Ranger 2 writes a group for each genome, and later versions one called matrix.
     groups = [name for name, group in file.items() if hasattr(group, "keys") and {"barcodes", "indptr"} <= set(group)]
     if not groups:
         raise InputError(f"this HDF5 file is neither a 10x matrix nor a .loom file; it holds {some(list(file))}.")
     group = file[chosen_layer(layer, groups, "matrix")]
+    require_room(group)
     places = {"id": "genes", "symbol": "gene_names"}
     if "features" in group:
         places = {"id": "features/id", "symbol": "features/name", "type": "features/feature_type"}
@@ -119,10 +141,15 @@ def _ten_x(file: Any, layer: str | None) -> Stored:
 
 def _loom(file: Any, layer: str | None) -> Stored:
     layers = {"matrix": file["matrix"], **file.get("layers", {})}
+    require_room(file["row_attrs"], file["col_attrs"])
+    for matrix in layers.values():
+        require_room_for_axes(matrix)
     counts = None if layer else counts_instead_of("matrix", named_like_counts(layers), layers.__getitem__)
     matrix = layers[layer := chosen_layer(counts or layer, layers, "matrix")]
+    require_room(matrix)
+    # pySCENIC keeps whole tables, such as its regulons, as attributes of a compound type.
     rows, cells = (
-        pd.DataFrame({name: _vector(x) for name, x in file[axis].items() if x.ndim == 1})
+        pd.DataFrame({name: _vector(x) for name, x in file[axis].items() if _is_vector(x)})
         for axis in ("row_attrs", "col_attrs")
     )
     symbol = next(
@@ -136,8 +163,9 @@ def _loom(file: Any, layer: str | None) -> Stored:
     step = (matrix.chunks or (64,))[0]
     values = sparse.vstack([sparse.csr_array(matrix[k : k + step]) for k in range(0, len(matrix), step)])
     features = pd.DataFrame({"symbol": rows[symbol].astype(str)})
+    features = features.join(rows.drop(columns=[symbol, "symbol", "type"], errors="ignore"))
     if "Accession" in rows:
-        features["id"] = rows["Accession"]
+        features = features.drop(columns="Accession", errors="ignore").assign(id=rows["Accession"])
     return _from_features(values, features, samples, f"loom, layer {layer}")._replace(
         design=sample_table(cells, samples), counts_layer=counts
     )
@@ -167,6 +195,6 @@ def read(path: FilePath, layer: str | None = None) -> Stored | None:
         raise
     except InputError as error:
         raise InputError(f"{path}: " + str(error).removeprefix(f"{path}: ")) from None
-    except (OSError, KeyError, ValueError) as error:
+    except (OSError, KeyError, ValueError, TypeError) as error:
         kind = "HDF5" if is_hdf5 else "Matrix Market"
         raise InputError(f"{path}: not a readable {kind} file: {cut(error, 300)}") from None

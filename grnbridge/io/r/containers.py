@@ -8,12 +8,25 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from grnbridge.core.names import as_names
 from grnbridge.errors import InputError, some
-from grnbridge.io.expression.cell_formats import chosen_layer, other_names, sample_table
+from grnbridge.io.expression.cell_formats import chosen_layer, genes_only, other_names, sample_table
+from grnbridge.io.expression.feature_types import gene_assays
 from grnbridge.io.expression.special_formats import Stored
 from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.r import serialization as r
-from grnbridge.io.r.saved_objects import classes, column, labels, members, numbers, row_names, shape, strings
+from grnbridge.io.r.damage import blamed_on, require_declared
+from grnbridge.io.r.saved_objects import (
+    classes,
+    column,
+    is_run_length,
+    labels,
+    members,
+    numbers,
+    row_names,
+    shape,
+    strings,
+)
 from grnbridge.io.r.serialization import Node
 from grnbridge.runtime.atomic import FilePath
 
@@ -48,6 +61,8 @@ def _values(node: Node) -> np.ndarray | sparse.sparray:
     if node.kind in _NUMERIC and len(shape(node)) == 2:
         return numbers(node)
     x, i, j, p, size = (_slot(node, name).value for name in ("x", "i", "j", "p", "Dim"))
+    # Each row and column gets a name, though the matrix be empty.
+    require_declared(0 if size is None else 128 * size.sum(dtype=float))
     if kind == "dgeMatrix":
         return x.reshape(size, order="F")
     if kind == "dgTMatrix":
@@ -63,7 +78,11 @@ def _table(node: Node) -> pd.DataFrame:
     """The plain columns of a data.frame, or of Bioconductor's DataFrame."""
     parts = members(node if _is_frame(node) else _slot(node, "listData"))
     plain = (*_NUMERIC, r.LOGICAL, r.STRINGS)
-    columns = {name: column(part) for name, part in parts.items() if part.kind in plain and not shape(part)}
+    columns = {
+        name: column(part)
+        for name, part in parts.items()
+        if is_run_length(part) or (part.kind in plain and not shape(part))
+    }
     return pd.DataFrame(columns, row_names(node) if _is_frame(node) else labels(_slot(node, "rownames")))
 
 
@@ -79,7 +98,9 @@ def _stored(
     genes, samples = own_genes if genes is None else genes, own_samples if samples is None else samples
     if genes is None:
         raise InputError("its rows have no names. In R, set rownames to the genes.")
+    require_declared(128 * values.shape[1])
     samples = pd.Index([f"V{k + 1}" for k in range(values.shape[1])]) if samples is None else samples
+    genes, samples = as_names(genes, "gene"), as_names(samples, "sample")
     if values.shape != (len(genes), len(samples)):
         raise InputError(f"it has {len(genes):,} genes and {len(samples):,} samples, but values of {values.shape}.")
     return Stored(
@@ -122,25 +143,46 @@ def _experiment(node: Node, layer: str | None) -> Stored:
 def _assay5_layer(assay: Node, names: list[str]) -> Stored:
     """Names are kept apart from the layers, and a layer may be split by sample, as counts.a and counts.b."""
 
-    def held(slot: str, name: str) -> pd.Index:
+    def held(slot: str, wanted: list[str]) -> tuple[pd.Index, np.ndarray]:
         table = _slot(assay, slot)
         rows, columns = (pd.Index(strings(part)) for part in _slot(table, "dimnames").value)
-        return rows[numbers(table)[:, columns.get_loc(name)] == 1]
+        places = np.flatnonzero((numbers(table)[:, [columns.get_loc(name) for name in wanted]] == 1).any(axis=1))
+        return rows[places], places
 
-    layers = members(_slot(assay, "layers"))
-    parts = [_stored(layers[name], "", held("features", name), held("cells", name)) for name in names]
-    if len(parts) == 1:
-        return parts[0]
-    if not all(part.genes.equals(parts[0].genes) for part in parts):
-        raise InputError(f"the layers {some(names)} differ in genes. Set layer (--layer) to one, or JoinLayers in R.")
-    values = sparse.hstack([sparse.csc_array(part.values) for part in parts], "csc")
-    return Stored(values, parts[0].genes, parts[0].samples.append([part.samples for part in parts[1:]]), "")
+    layers, (genes, gene_places) = members(_slot(assay, "layers")), held("features", names)
+    parts = [_stored(layers[name], "", held("features", [name])[0], held("cells", [name])[0]) for name in names]
+    stored = parts[0] if len(parts) == 1 else _joined(parts, genes, held("cells", names)[0])
+    table = _table(_slot(assay, "meta.data"))
+    return stored._replace(gene_names=other_names(table.iloc[gene_places], genes) if table.size else None)
+
+
+def _joined(parts: list[Stored], genes: pd.Index, cells: pd.Index) -> Stored:
+    """As JoinLayers: in the assay's order, with zeros for the genes that a part lacks."""
+
+    def padded(part: Stored) -> sparse.csc_array:
+        x = sparse.csc_array(part.values)
+        rows = genes.get_indexer(part.genes).astype(x.indices.dtype)[x.indices]
+        return sparse.csc_array((x.data, rows, x.indptr), (len(genes), x.shape[1]))
+
+    values = sparse.hstack(list(map(padded, parts)), "csc")
+    samples = parts[0].samples.append([part.samples for part in parts[1:]])
+    if samples.equals(cells):
+        return Stored(values, genes, samples, "")
+    order = cells.get_indexer(samples).argsort(kind="stable")
+    return Stored(values[:, order], genes, samples[order], "")
+
+
+def _assay3_layer(assay: Node, matrix: Node) -> Stored:
+    stored, table = _stored(matrix, ""), _table(_slot(assay, "meta.features"))
+    # scale.data holds only some of the genes.
+    table = table.reindex(stored.genes) if table.index.is_unique else table
+    return stored._replace(gene_names=other_names(table, stored.genes))
 
 
 def _seurat_layers(assay: Node) -> dict[str, Callable[[], Stored]]:
     if "layers" not in assay.attributes:
         slots = {name: _slot(assay, name) for name in ("counts", "data", "scale.data")}
-        return {name: partial(_stored, x, "") for name, x in slots.items() if _dimnames(x)[0] is not None}
+        return {name: partial(_assay3_layer, assay, x) for name, x in slots.items() if _dimnames(x)[0] is not None}
     groups = {name: [name] for name in members(_slot(assay, "layers"))}
     for whole in ("counts", "data"):
         if parts := [name for name in groups if name.startswith(f"{whole}.")]:
@@ -151,13 +193,15 @@ def _seurat_layers(assay: Node) -> dict[str, Callable[[], Stored]]:
 def _seurat(node: Node, layer: str | None) -> Stored:
     assays, active = members(_slot(node, "assays")), "".join(strings(_slot(node, "active.assay")))
     layers = {f"{key}/{name}": read for key, assay in assays.items() for name, read in _seurat_layers(assay).items()}
+    of_genes = gene_assays(list(assays), active)
     # Integrated assays have no counts.
-    defaults = (f"{active}/counts", "RNA/counts", f"{active}/data")
-    spellings = (f"{active}/{layer}", f"RNA/{layer}", f"{layer}/counts", f"{layer}/data") if layer else ()
-    layer = chosen_layer(next((name for name in spellings if name in layers), layer), layers, *defaults)
+    defaults = [f"{assay}/{name}" for name in ("counts", "data") for assay in of_genes]
+    spellings = (*(f"{assay}/{layer}" for assay in (*of_genes, active)), f"{layer}/counts", f"{layer}/data")
+    layer = chosen_layer(next((name for name in spellings if layer and name in layers), layer), layers, *defaults)
     stored, design = layers[layer](), _table(_slot(node, "meta.data"))
     design = design.reindex(stored.samples) if design.index.is_unique else design
-    return stored._replace(how=f"Seurat, layer {layer}", design=sample_table(design, stored.samples))
+    how = f"Seurat, layer {layer}" + ("" if active in of_genes else f"; the active assay is {active}")
+    return stored._replace(how=how, design=sample_table(design, stored.samples))
 
 
 def _dge_list(node: Node, layer: str | None) -> Stored:
@@ -189,25 +233,28 @@ def _plain(node: Node) -> Stored | None:
     return _stored(node, "genes in rows: ids as row names", ids.astype(str), labels(_slot(node, "names")))
 
 
+def _chosen_object(root: Node, name: str | None) -> Node:
+    objects = {name or "": root} if _is_frame(root) or _container(root) else members(root) or {name or "": root}
+    usable = {key: x for key, x in objects.items() if _container(x) or _is_matrix(x) or _is_frame(x)}
+    if not usable and root.kind == r.S4:
+        raise InputError(f"cannot read an R object of the class {some(classes(root))}. Save its matrix.")
+    if len(chosen := [x for key, x in usable.items() if name in (None, key)]) != 1:
+        choice = f" Set sheet (--sheet) to one of {some(usable, 20)}." if usable else ""
+        raise InputError(f"expected one matrix or data frame, and found {len(chosen)}.{choice}")
+    return chosen[0]
+
+
 def read(path: FilePath, name: str | None = None, layer: str | None = None) -> Stored | None:
     """None if this is no R file, or if it holds a plain table."""
     if Path(path).suffix.lower() not in (".rds", ".rdata", ".rda"):
         return None
     root = r.parse(path)
-    objects = {name or "": root} if _is_frame(root) or _container(root) else members(root) or {name or "": root}
-    usable = {key: x for key, x in objects.items() if _container(x) or _is_matrix(x) or _is_frame(x)}
-    if not usable and root.kind == r.S4:
-        raise InputError(f"{path}: cannot read an R object of the class {some(classes(root))}. Save its matrix.")
-    if len(chosen := [x for key, x in usable.items() if name in (None, key)]) != 1:
-        choice = f" Set sheet (--sheet) to one of {some(usable, 20)}." if usable else ""
-        raise InputError(f"{path}: expected one matrix or data frame, and found {len(chosen)}.{choice}")
-    try:
-        if reader := _container(chosen[0]):
-            return reader(chosen[0], layer)
+    with blamed_on(path):
+        node = _chosen_object(root, name)
+        problem = f"not a valid {some(classes(node)) or 'matrix'}"
+    with blamed_on(path, problem):
+        if reader := _container(node):
+            return genes_only(reader(node, layer))
         if layer not in (None, MAIN):
             raise InputError("a single matrix or data frame has no layers. Leave out layer (--layer).")
-        return _plain(chosen[0])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path}: not a valid {some(classes(chosen[0])) or 'matrix'}: {error}") from None
+        return _plain(node)
