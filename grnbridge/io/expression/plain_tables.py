@@ -17,6 +17,8 @@ from grnbridge.io.tables import column_names as named
 from grnbridge.io.tables.cells import Table, is_number, is_value, matches
 
 _TEXT_WAY_OUT = "Correct it, or name it in na_values (--na-value) or its column in drop_columns (--drop-column)."
+# The archives' experiments and samples, and the files of reads that counting programs name their columns after.
+_ACCESSION = re.compile(r".*([SED]R[RXS]\d{6}|SAM(N|EA|D)\d{6}|ENCFF\d{3}).*|.*\.(bam|sam|fastq|fq)(\.gz)?")
 
 
 class Reading(NamedTuple):
@@ -91,13 +93,17 @@ def _label_column(table: Table, heads: list[str], text: set[int], genes_in: Axis
 
 
 def _orientation(table: Table, label: int | None, columns: list[str], known: set[str]) -> tuple[Axis, str]:
-    if label is None:
-        return "columns", "no row labels"
-    rows, corner, heads = table.text(label).to_numpy(), table.first[label], set(map(plain, table.first))
-
     def mostly(pattern: re.Pattern[str], names: Sequence[str] | np.ndarray) -> bool:
         return sum(bool(pattern.fullmatch(name)) for name in names[:100]) > len(names[:100]) / 2
 
+    if label is None:
+        if known.isdisjoint(columns) and (mostly(named.SAMPLE_NAME, columns) or mostly(_ACCESSION, columns)):
+            raise table.error(
+                f"the genes have no names: the columns are samples ({some(columns, 3)}), and no column names the rows. "
+                'Add the genes as the first column, or set genes_in (--genes-in) to "rows" to number them.'
+            )
+        return "columns", "no row labels"
+    rows, corner, heads = table.text(label).to_numpy(), table.first[label], set(map(plain, table.first))
     # What speaks for genes in rows, and what for genes in columns.
     evidence = {
         "regulator or prior names": (len(known.intersection(rows)), len(known.intersection(columns))),
