@@ -45,9 +45,22 @@ def _argument(given: dict[str, Any]) -> Any:
     return values[0] if kind == "scalar" else values
 
 
+def _names_in(value: Any) -> list[Any]:
+    """Whatever may name a gene, in a list, a network, an edge list or a matrix."""
+    if isinstance(value, pd.DataFrame):
+        cells = value.select_dtypes(["object", "string", "category"])
+        labels = [name for axis in value.axes for name in axis if isinstance(name, str)]
+        return labels + [name for _, column in cells.items() for name in column.dropna().unique()]
+    if isinstance(value, gb.Network):
+        return list(value.genes)
+    return [name for name in (value if isinstance(value, list) else [value]) if pd.notna(name)]
+
+
 def _expression(folder: Path, genes_in: Any, arguments: dict[str, Any]) -> pd.DataFrame:
     reading = {name: arguments.pop(name, None) for name in ("layer", "gene_column")}
-    return gb.read_expression(folder / "x.rds", genes_in, samples="all", **reading)
+    # These choose among the genes' ids and the symbols in their annotation.
+    known = [name for key in ("regulators", "prior", "network") for name in _names_in(arguments.get(key))]
+    return gb.read_expression(folder / "x.rds", genes_in, regulators=known, samples="all", **reading)
 
 
 def _matrix(frame: pd.DataFrame, folder: Path) -> Reply:
