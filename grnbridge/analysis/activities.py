@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Transform, Values
+from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.names import as_names, explain_mismatch, log, name_order
+from grnbridge.core.names import GeneLookup, as_names, explain_mismatch, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.core.prior import UNKNOWN, Prior
 from grnbridge.core.regulons import signed
@@ -34,6 +34,12 @@ def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataF
     network = network if isinstance(network, Network) else Network(network)
     # Where all scores tie, there are no best targets to choose.
     return network.regulons(size if network.edges["score"].nunique() > 1 else None, fdr)
+
+
+def _with_own_targets(regulons: pd.DataFrame, names: GeneLookup) -> pd.DataFrame:
+    """Regulators keep the network's names. A target that is listed under two names counts once."""
+    targets = names.match(regulons["target"], "network's targets")
+    return regulons.assign(target=targets).drop_duplicates(["source", "target"])
 
 
 def _weights(regulons: pd.DataFrame, data: Dataset, min_size: int) -> tuple[pd.Index, sparse.csc_array]:
@@ -88,6 +94,7 @@ def activity(
     layer: str | None = None,
     design: pd.DataFrame | None = None,
     covariates: str | Iterable[str] | None = None,
+    organism: Organism | None = None,
     transform: Transform = "auto",
     missing: Missing = "error",
     duplicates: Duplicates = "error",
@@ -104,7 +111,7 @@ def activity(
         See `Network.regulons`.
     min_size : int
         Leave out regulators with fewer targets among the usable genes.
-    values, layer, design, covariates, transform, missing, duplicates
+    values, layer, design, covariates, organism, transform, missing, duplicates
         See `prepare`.
     store : str, optional
         Also put the result in an AnnData's `obsm`, under this key.
@@ -127,8 +134,10 @@ def activity(
         raise InputError(f"store needs an AnnData; got {type(x).__name__}.")
     regulons = regulons_from(network, size, fdr)
     reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
-    experiment = as_experiment(x, regulons["source"].unique(), design=design, covariates=covariates, **reading)
-    names, weights = _weights(regulons, experiment.data, min_size)
+    experiment = as_experiment(
+        x, regulons["source"].unique(), design=design, covariates=covariates, organism=organism, **reading
+    )
+    names, weights = _weights(_with_own_targets(regulons, experiment.gene_names), experiment.data, min_size)
     result = pd.DataFrame(np.nan, experiment.samples, names)
     result.iloc[experiment.kept] = _t_values(experiment.data, weights).T
     if store is not None:

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.analysis.cautions import about_apparent_regulators, about_names, about_prior, apparent_regulators
-from grnbridge.core.names import explain_mismatch, match_names
-from grnbridge.core.network import Network
+from grnbridge.choices import Organism
+from grnbridge.core.names import changed_names, explain_mismatch, match_names, with_ends_renamed
+from grnbridge.core.network import Network, genes_of, renamed
 from grnbridge.core.prior import UNKNOWN
 from grnbridge.errors import DataWarning, InputError, check_count
+from grnbridge.genes.matching import GeneNames
 from grnbridge.io.networks.edge_table import as_edge_table
 from grnbridge.io.networks.reading import as_network
 
@@ -222,6 +224,18 @@ def _own_regulators(network: Network, gold: Network, candidates: pd.Index) -> tu
     return sources, about_apparent_regulators(len(sources))
 
 
+def gene_names_of(network: Network, organism: Organism | None = None) -> GeneNames:
+    genes = pd.Index(network.genes, dtype=object)
+    symbols = genes.map(network.symbols) if network.symbols else None
+    return GeneNames.of(genes, organism or network.options.get("organism"), symbols)
+
+
+def in_names_of(gold: Network, names: GeneNames) -> Network:
+    """A poor match gets a caution in the scores, and so no warning here."""
+    genes = pd.Index(gold.genes, dtype=object)
+    return renamed(gold, changed_names(genes, names.match(genes, "gold standard", warn=False)))
+
+
 def evaluate(
     network: object,
     gold: object,
@@ -230,6 +244,7 @@ def evaluate(
     regulators: Iterable[object] | None = None,
     top: int | None = None,
     exclude: object = None,
+    organism: Organism | None = None,
 ) -> Scores:
     """Score a network against a gold standard.
 
@@ -247,6 +262,8 @@ def evaluate(
         Use only the best edges.
     exclude : Prior, Network or DataFrame of edges, optional
         Pairs to leave out, such as those that a prior gave away: all that it lists, whatever their value.
+    organism : {"human", "mouse", "none"}, optional
+        That of the network's genes, to which all other names are matched; see `prepare`.
 
     Returns
     -------
@@ -262,7 +279,9 @@ def evaluate(
     TP 1  FP 1  precision 0.5000  recall 0.5000  F1 0.5000
     over 6 pairs, 2 of them true
     """
-    predicted, truth = as_network(network), as_network(gold)
+    predicted = as_network(network)
+    names = gene_names_of(predicted, organism)
+    truth = in_names_of(as_network(gold), names)
     genes, true_genes = pd.Index(predicted.genes), pd.Index(truth.genes)
     if len(genes) and not genes.isin(true_genes).any():
         raise explain_mismatch(true_genes, genes, (), "gold standard")
@@ -273,6 +292,8 @@ def evaluate(
     if regulators is None:
         regulators, caution = _own_regulators(predicted, truth, genes[regulates])
         cautions.append(caution)
+    else:
+        regulators = names.match(regulators, "regulators")
     if regulators is not None:
         regulates &= match_names(regulators, genes, (), "regulators")
     if top is not None:
@@ -283,7 +304,9 @@ def evaluate(
     true_keys = pairs.covered(truth.edges).keys
     left_out = np.zeros(0, int)
     if exclude is not None:
-        left_out = pairs.covered(as_edge_table(getattr(exclude, "edges", exclude), column="none").edges).keys
+        excluded = as_edge_table(getattr(exclude, "edges", exclude), column="none").edges
+        ends = pd.Index(genes_of(excluded), dtype=object)
+        left_out = pairs.covered(with_ends_renamed(excluded, changed_names(ends, names.find(ends)))).keys
         true_keys = np.setdiff1d(true_keys, left_out, assume_unique=True)
     if truth.absent is None:
         n_pairs, scored = pairs.count() - len(left_out), np.delete(scores, _found(keys, left_out))

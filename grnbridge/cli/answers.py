@@ -79,6 +79,7 @@ def activity(
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
     values: shared.Values = None,
+    organism: shared.Organism = None,
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
@@ -99,7 +100,7 @@ def activity(
     names, table = per_file.load_regulators(regulators, None, None), gb.read_design(design) if design else None
     x = shared.load_expression(given, regulators=names if known is None else known.genes)
     groups = _labels(x, group_by, table) if group_by else None
-    options = {name: given[name] for name in ("values", "covariates", "transform", "missing", "duplicates")}
+    options = {name: given[name] for name in ("values", "organism", "covariates", "transform", "missing", "duplicates")}
     experiment = gb.prepare(x, design=table, regulators=names if known is None else known.genes, **options)
     if known is None:
         known = gb.infer(experiment, top=choices.COMMAND_TOP)
@@ -110,7 +111,10 @@ def activity(
     by_regulator = activities.T.rename_axis("regulator").reset_index()
     _write_table(by_regulator, output, f"the activities of {len(by_regulator):,} regulators")
     if ranking is not None:
-        for group, leaders in ranking.groupby("group", sort=False)["regulator"]:
+        symbols = experiment.gene_names.symbols(ranking["regulator"])
+        if (symbols != ranking["regulator"]).any():
+            ranking["symbol"] = symbols
+        for group, leaders in ranking.groupby("group", sort=False)["symbol" if "symbol" in ranking else "regulator"]:
             log.info(f"Most raised in {group}: {', '.join(leaders.head(10))}")
         _write_table(ranking, _beside(output, "ranking"), "their ranking")
     if regulons and as_gmt:

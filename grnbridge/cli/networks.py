@@ -16,7 +16,18 @@ from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output
 
 log = logging.getLogger("grnbridge")
-_PASSED_ON = ("method", "values", "transform", "bootstraps", "subsample", "seed", "missing", "duplicates", "device")
+_PASSED_ON = (
+    "method",
+    "values",
+    "organism",
+    "transform",
+    "bootstraps",
+    "subsample",
+    "seed",
+    "missing",
+    "duplicates",
+    "device",
+)
 _COLUMNS = ("time", "series", "perturbed", "controls", "covariates")
 
 
@@ -83,6 +94,7 @@ def infer(
     sheet: shared.Sheet = None,
     layer: shared.Layer = None,
     values: shared.Values = None,
+    organism: shared.Organism = None,
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
@@ -180,6 +192,7 @@ def evaluate(
     regulators_column: per_file.RegulatorsColumn = None,
     regulators_sheet: per_file.RegulatorsSheet = None,
     decimal: shared.Decimal = None,
+    organism: shared.Organism = None,
 ) -> None:
     """Score a network against a gold standard."""
     scores = gb.evaluate(
@@ -197,6 +210,7 @@ def evaluate(
         directed=not undirected,
         regulators=per_file.load_regulators(regulators, regulators_sheet, regulators_column),
         top=top,
+        organism=organism,
     )
     print(json.dumps(scores.to_dict()) if as_json else scores)
 

@@ -43,6 +43,9 @@ Layer = Annotated[
 Missing = Annotated[choices.Missing, reading("What to do about missing values; error by default.")]
 Duplicates = Annotated[choices.Duplicates, reading("What to do about repeated gene names; error by default.")]
 Values = Annotated[choices.Values | None, reading("What the values are, in place of what is recognised.")]
+Organism = Annotated[
+    choices.Organism | None, reading("In place of what is recognised; with none, only equal gene names match.")
+]
 Design = Annotated[Path | None, designing("A table with a row for each sample; an .h5ad file has its own.")]
 Undirected = Annotated[bool, Option("--undirected/--directed", help="Score unordered pairs.")]
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.names import GeneLookup
 from grnbridge.errors import some
 from grnbridge.runtime.memory import require_memory
 from grnbridge.runtime.tasks import spans
@@ -68,8 +69,9 @@ class Experiment:
         The options that it was made with.
     regulators : tuple of str, optional
         What `infer` uses unless it is given others.
-    data, table, inputs
-        For the package's own use: the usable values, all that is known of the samples, and the files they came from.
+    data, table, inputs, gene_names
+        For the package's own use: the usable values, all that is known of the samples, the files they came from, and
+        the genes' other names.
 
     Examples
     --------
@@ -89,6 +91,12 @@ class Experiment:
     data: Dataset
     table: pd.DataFrame
     inputs: tuple[str, ...]
+    gene_names: GeneLookup
+
+    @property
+    def organism(self) -> str | None:
+        """The organism that was stated or recognised, if any."""
+        return self.gene_names.organism
 
     @property
     def kept(self) -> np.ndarray:
@@ -143,6 +151,7 @@ class Experiment:
         found: dict[str, Any] = {"n_samples": self.data.n_samples, "constant_genes": []}
         found |= {"values": self.values} if self.options["transform"] != "none" else {}
         found |= {"transform": self.transform, **{key: list(names) for key, names in self.left_out.items() if names}}
+        found |= {"organism": self.organism} if self.organism else {}
         design = self.data.design.summary()
         return found | ({"design": design} if design else {}) | {"signature": self.signature}
 
@@ -151,6 +160,7 @@ class Experiment:
             f"Experiment: {self.data.n_samples:,} samples x {self.data.n_genes:,} genes",
             f"Values: {self.values}, since {self.reason}; {TRANSFORMS[self.transform]}",
         ]
+        lines += [f"Organism: {self.organism}, with {self.gene_names.kind}"] if self.organism else []
         lines += [f"Layer: {self.options['layer']}"] if "layer" in self.options else []
         for role, facts in self.data.design.summary().items():
             lines.append(f"Design, {role}: {', '.join(f'{name} {value}' for name, value in facts.items())}")

@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from os import PathLike
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,21 @@ import pandas as pd
 from grnbridge.errors import InputError, some
 
 log = logging.getLogger("grnbridge")
+
+
+class GeneLookup(Protocol):
+    """What an experiment knows of its genes' names; `genes.matching.GeneNames` provides it."""
+
+    @property
+    def organism(self) -> str | None: ...
+    @property
+    def kind(self) -> str: ...
+    def find(self, names: Iterable[object]) -> pd.Index: ...
+    def match(self, names: Iterable[object], what: str) -> pd.Index: ...
+    def is_gene(self, names: Iterable[object]) -> np.ndarray: ...
+    def is_foreign(self, names: Iterable[object]) -> np.ndarray: ...
+    def symbols(self, names: Iterable[object]) -> pd.Index: ...
+    def transcription_factors(self) -> pd.Index: ...
 
 
 def _text(name: object) -> str:
@@ -31,6 +47,20 @@ def as_names(names: Iterable[object], what: str) -> pd.Index:
     if index.inferred_type != "string":
         return pd.Index([_text(name) for name in index])
     return index.rename(None)
+
+
+def changed_names(old: pd.Index, new: pd.Index) -> dict[str, str]:
+    differs = old != new
+    return dict(zip(old[differs].tolist(), new[differs].tolist(), strict=True))
+
+
+def with_ends_renamed(pairs: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    """With other names for some sources and targets."""
+    ends = {}
+    for end in ("source", "target"):
+        codes, distinct = pd.factorize(pairs[end])
+        ends[end] = pd.Index([names.get(name, name) for name in distinct], dtype=object)[codes]
+    return pairs.assign(**ends)
 
 
 def _unversioned(name: str) -> str:

@@ -1,7 +1,7 @@
 """The result of every method, and of reading a network file."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from grnbridge.choices import REGULON_SIZE, FileFormat
 from grnbridge.core.experiment import Experiment
-from grnbridge.core.names import as_names
+from grnbridge.core.names import as_names, with_ends_renamed
 from grnbridge.core.regulons import regulons_of, with_reverses
 from grnbridge.errors import InputError
 from grnbridge.runtime.atomic import FilePath, check_output
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FORMAT = 2
 WRITTEN_COLUMNS = ["source", "target", "score", "directed", "sign"]
 SCENIC_COLUMNS = ["TF", "target", "importance"]
+SYMBOL_COLUMNS = ["source_symbol", "target_symbol"]
 _RECORDED = ("method", "options", "seed", "version", "details", "genes", "regulators", "format")
 
 
@@ -48,6 +49,8 @@ class Network:
         The prepared data, for `compare`. It is never written, pickled or copied.
     format : int
         The version of its record. A stored network keeps its own, which says what its `q_value` means.
+    symbols : dict
+        The symbol of each gene that is named by an id. The edges then end in source_symbol and target_symbol.
 
     Examples
     --------
@@ -71,6 +74,7 @@ class Network:
     inputs: tuple[str, ...] = ()
     origin: Experiment | None = None
     format: int = FORMAT
+    symbols: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if list(getattr(self.edges, "columns", ()))[:5] != WRITTEN_COLUMNS:
@@ -85,7 +89,7 @@ class Network:
         return vars(self) | {"origin": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"format": 1} | state)
+        vars(self).update({"format": 1, "symbols": {}} | state)
 
     def __len__(self) -> int:
         return len(self.edges)
@@ -105,7 +109,7 @@ class Network:
         -------
         dict
             The method, options, seed, version, details, genes, regulators and the number of the record's format;
-            also the separating sets and the known non-edges, if there are any.
+            also the symbols, the separating sets and the known non-edges, if there are any.
 
         Examples
         --------
@@ -114,6 +118,8 @@ class Network:
         ('a', 'b')
         """
         record = {name: getattr(self, name) for name in _RECORDED}
+        if self.symbols:
+            record["symbols"] = self.symbols
         if self.separating_sets is not None:
             record["separating_sets"] = [[*pair, *given] for pair, given in self.separating_sets.items()]
         if self.absent is not None:
@@ -146,6 +152,7 @@ class Network:
             raise InputError(f"This network was written by grnbridge {record['version']}; upgrade to read it.")
         network = cls(completed_edges(edges), **{name: record[name] for name in _RECORDED})
         network.genes, network.regulators = tuple(network.genes), network.regulators and tuple(network.regulators)
+        network.symbols = dict(record.get("symbols", {}))
         if "separating_sets" in record:
             network.separating_sets = {(x, y): tuple(given) for x, y, *given in record["separating_sets"]}
         if "absent" in record:
@@ -396,6 +403,31 @@ class Network:
 
     def _repr_html_(self) -> str:
         return f"<p><b>{escape(self._summary())}</b></p>{self.edges.head(10).to_html(border=0)}"
+
+
+def with_symbol_columns(edges: pd.DataFrame, symbols: Mapping[str, str]) -> pd.DataFrame:
+    if not symbols:
+        return edges
+    ends = with_ends_renamed(edges[["source", "target"]], symbols).set_axis(SYMBOL_COLUMNS, axis=1)
+    return pd.concat([edges, ends], axis=1)
+
+
+def renamed(network: Network, names: Mapping[str, str]) -> Network:
+    """With other names for some of its genes."""
+    if not names:
+        return network
+
+    def translated(genes: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names.get(gene, gene) for gene in genes))
+
+    return replace(
+        network,
+        edges=with_ends_renamed(network.edges, names),
+        genes=translated(network.genes),
+        regulators=None if network.regulators is None else translated(network.regulators),
+        absent=None if network.absent is None else with_ends_renamed(network.absent, names),
+        symbols={},
+    )
 
 
 def genes_of(edges: pd.DataFrame) -> tuple[str, ...]:

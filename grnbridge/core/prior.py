@@ -1,7 +1,7 @@
 """Prior knowledge as a belief in each pair: 1 present, 0 absent, and 0.5 or unlisted unknown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.names import explain_mismatch, log
+from grnbridge.core.names import GeneLookup, changed_names, explain_mismatch, log, with_ends_renamed
 from grnbridge.errors import InputError
 
 UNKNOWN = 0.5
@@ -66,6 +66,16 @@ class Beliefs(NamedTuple):
         order = np.lexsort((-self.belief, key))
         pairs, first = np.unique(key[order], return_index=True)
         return Beliefs(pairs // n_genes, pairs % n_genes, self.belief[order[first]], self.sign[order[first]])
+
+
+def in_own_names(prior: Prior, names: GeneLookup) -> Prior:
+    """With the data's names for its genes. A pair that it lists under two names keeps the firmer belief."""
+    if not (changed := changed_names(prior.genes, names.match(prior.genes, "prior"))):
+        return prior
+    edges = with_ends_renamed(prior.edges, changed)
+    edges = edges.sort_values("belief", key=lambda belief: -(belief - UNKNOWN).abs(), kind="stable")
+    edges = edges[edges["source"] != edges["target"]].drop_duplicates(["source", "target"])
+    return replace(prior, edges=edges.reset_index(drop=True))
 
 
 def match_prior(prior: Prior, data: Dataset, samples: Iterable[object] = ()) -> Beliefs:

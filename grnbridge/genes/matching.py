@@ -139,7 +139,7 @@ class GeneNames:
         codes, distinct = as_names(names, "gene").factorize()
         return self._renamed(distinct, self._places(distinct)[0])[codes]
 
-    def match(self, names: Iterable[object], what: str) -> pd.Index:
+    def match(self, names: Iterable[object], what: str, warn: bool = True) -> pd.Index:
         """As `find`, but it says how the names were found, and warns if letter case hides most of them."""
         codes, distinct = as_names(names, what).factorize()
         places, ways = self._places(distinct)
@@ -149,7 +149,7 @@ class GeneNames:
             told = ", ".join(f"{number:,} {way}" for way, number in ways.items() if number)
             log.info(f"Matched {count:,} of the {len(distinct):,} names in the {what}: {told}")
         # With no match at all, the caller's error names the cause.
-        if 0 < count < len(distinct):
+        if warn and 0 < count < len(distinct):
             absent = distinct[places < 0]
             other_case = absent[absent.str.casefold().isin(self.genes.delete(places[places >= 0]).str.casefold())]
             if len(other_case) > count / 10:
@@ -172,6 +172,18 @@ class GeneNames:
                 if self.organism is not None:
                     known |= spelling.alias_rows(table) >= 0
         return known[codes]
+
+    def is_foreign(self, names: Iterable[object]) -> np.ndarray:
+        """Whether each name is a gene of another organism only, without an ortholog in that of the data."""
+        listed = as_names(names, "gene")
+        foreign = np.zeros(len(listed), bool)
+        if self.organism is None:
+            return foreign
+        spelling, table = Spelling.of(listed), gene_table(self.organism)
+        for other in map(gene_table, ORGANISMS):
+            rows = spelling.rows(other)
+            foreign |= (rows >= 0) & ~np.isin(looked_up(other.human, rows), table.human[table.human > 0])
+        return foreign & (spelling.rows(table) < 0) & ~listed.isin(self.genes)
 
     def symbols(self, names: Iterable[object]) -> pd.Index:
         """The symbol of each gene of the data that is named by an id. Other names stay as they are."""

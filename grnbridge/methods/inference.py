@@ -9,14 +9,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from grnbridge.choices import Duplicates, Missing, Transform, Values
+from grnbridge.choices import Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.edges import Edges, best, name_the_evidence, ranked
 from grnbridge.core.experiment import Experiment
-from grnbridge.core.names import as_names, log, name_order
-from grnbridge.core.network import Network
-from grnbridge.core.prior import UNKNOWN, Beliefs, match_prior
+from grnbridge.core.names import as_names, changed_names, log, name_order
+from grnbridge.core.network import Network, with_symbol_columns
+from grnbridge.core.prior import UNKNOWN, Beliefs, in_own_names, match_prior
 from grnbridge.errors import InputError, some
+from grnbridge.genes.housekeeping import warn_if_housekeeping_leads
 from grnbridge.measures.edge_values import pair_correlations
 from grnbridge.measures.table import listing, measures_help
 from grnbridge.methods import prior_support
@@ -25,7 +26,7 @@ from grnbridge.methods.plan import Plan
 from grnbridge.methods.table import DEFAULT_METHOD, MethodName, methods_help
 from grnbridge.preparation.covariates import check_perturbations
 from grnbridge.preparation.prepare import as_experiment
-from grnbridge.preparation.regulators import with_regulators
+from grnbridge.preparation.regulators import default_regulators, with_regulators
 from grnbridge.runtime import gpu
 from grnbridge.runtime.tasks import current, execution
 from grnbridge.version import __version__
@@ -68,9 +69,8 @@ def _stand_ins(plan: Plan, experiment: Experiment, regulators: pd.Index | None) 
         log.info(f"Only the method {DEFAULT_METHOD} draws evidence from time and perturbations; this one does not")
     if plan.prior is not None and plan.method.unmeasured_sources:
         known = plan.prior.edges
-        found += list(
-            known["source"][known["target"].isin(experiment.data.genes) & (known["belief"] > UNKNOWN)].unique()
-        )
+        sources = known["source"][known["target"].isin(experiment.data.genes) & (known["belief"] > UNKNOWN)].unique()
+        found += list(sources[~experiment.gene_names.is_foreign(sources)])
     return found
 
 
@@ -90,7 +90,15 @@ def _fitted(plan: Plan, data: Dataset, settings: dict[str, Any]) -> Edges:
 
 
 def _network(plan: Plan, experiment: Experiment, regulators: pd.Index | None, device: str) -> Network:
-    data = replace(with_regulators(experiment, regulators, _stand_ins(plan, experiment, regulators)), device=device)
+    names, is_listed = experiment.gene_names, regulators is not None
+    if regulators is not None:
+        regulators = names.match(regulators, "regulators")
+    if plan.prior is not None:
+        plan = plan._replace(settings=plan.settings | {"prior": in_own_names(plan.prior, names)})
+    stand_ins = _stand_ins(plan, experiment, regulators)
+    if regulators is None and plan.name == DEFAULT_METHOD:
+        regulators = default_regulators(experiment, stand_ins)
+    data = replace(with_regulators(experiment, regulators, stand_ins), device=device)
     if plan.prior is not None and plan.method.unmeasured_sources and plan.settings["prior_weight"]:
         data = data.with_unmeasured(
             pd.Index(experiment.left_out["rare_genes"], data.genes.dtype).difference(data.genes)
@@ -105,8 +113,14 @@ def _network(plan: Plan, experiment: Experiment, regulators: pd.Index | None, de
         prior_support.report_weight(details)
     genes = experiment.genes.union(data.genes, sort=False)
     shared = {"top": plan.top, "bootstraps": plan.n_runs, "subsample": plan.subsample}
+    table = _edge_frame(best(edges, plan.top, data), data, settings.get("prior"), plan.method.ordered_pairs)
+    if is_listed:
+        warn_if_housekeeping_leads(table, names)
+    elif regulators is not None:
+        details["default_regulators"] = f"{names.organism} transcription factors"
+    symbols = changed_names(genes, names.symbols(genes))
     return Network(
-        _edge_frame(best(edges, plan.top, data), data, settings.get("prior"), plan.method.ordered_pairs),
+        with_symbol_columns(table, symbols),
         genes=tuple(genes[name_order(genes)].tolist()),
         regulators=None if regulators is None else tuple(data.genes[: data.n_regulators].tolist()),
         method=plan.name,
@@ -119,6 +133,7 @@ def _network(plan: Plan, experiment: Experiment, regulators: pd.Index | None, de
         details=details,
         inputs=tuple(filter(None, (*experiment.inputs, getattr(plan.prior, "file", None)))),
         origin=experiment,
+        symbols=symbols,
     )
 
 
@@ -138,6 +153,7 @@ def infer(
     perturbed: str | None = None,
     controls: str | Iterable[str] | None = None,
     covariates: str | Iterable[str] | None = None,
+    organism: Organism | None = None,
     transform: Transform = "auto",
     bootstraps: int | None = None,
     subsample: float | None = None,
@@ -159,12 +175,13 @@ def infer(
     method : str
         One of the methods below.
     regulators : list of gene names, optional
-        Only pairs that include a regulator are scored, and edges point away from the regulator.
+        Only pairs that include a regulator are scored, and edges point away from the regulator. For a human
+        or mouse genome, the default method otherwise takes the `transcription_factors`.
     prior : Prior, or what `make_prior` takes, optional
         What is known of the edges, for the methods that list it below.
     top : int, optional
         Keep this many edges. Most methods then never hold all pairs in memory.
-    values, layer, design, time, series, perturbed, controls, covariates, transform, missing, duplicates
+    values, layer, design, time, series, perturbed, controls, covariates, organism, transform, missing, duplicates
         See `prepare`, which raw data go through first.
     bootstraps : int, optional
         Pool this many runs on resampled data; 0 is one pass. The default is 20 for priorpc, else 0.
@@ -202,4 +219,5 @@ def infer(
     columns = {"design": design, "time": time, "series": series, "perturbed": perturbed, "covariates": covariates}
     reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
     with gpu.using(device), execution(threads, progress, scheduler, checkpoint):
-        return _network(plan, as_experiment(x, listed, controls=controls, **columns, **reading), listed, device)
+        experiment = as_experiment(x, listed, controls=controls, organism=organism, **columns, **reading)
+        return _network(plan, experiment, listed, device)

@@ -8,12 +8,14 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from grnbridge.choices import Duplicates, Missing, Transform, Values
+from grnbridge.choices import Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
 from grnbridge.core.experiment import TRANSFORMS, Experiment, ReadOnly
 from grnbridge.core.names import as_names, log
 from grnbridge.errors import InputError, check_choice, some
+from grnbridge.genes.matching import GeneNames
 from grnbridge.io.designs.design_columns import DesignOptions, design_of, sample_table
+from grnbridge.io.expression.gene_annotation import names_and_symbols
 from grnbridge.io.expression.objects import check_expression, unpack
 from grnbridge.io.expression.stored_counts import wants_counts
 from grnbridge.preparation import genes, samples
@@ -60,6 +62,7 @@ def prepare(
     controls: str | Iterable[str] | None = None,
     covariates: str | Iterable[str] | None = None,
     regulators: Iterable[object] | None = None,
+    organism: Organism | None = None,
     transform: Transform = "auto",
     missing: Missing = "error",
     duplicates: Duplicates = "error",
@@ -90,6 +93,9 @@ def prepare(
         numbers that repeat by design name batches; other numbers are measurements.
     regulators : list of gene names, optional
         For `infer`, unless it is given others.
+    organism : {"human", "mouse", "none"}, optional
+        In place of what is recognised from the genes' names. Other lists of genes are matched to them across ids,
+        former symbols and species; with "none", only equal names match.
     transform : {"auto", "none", "log", "depth"}
         "auto" goes by the kind of values, and "none" skips every step. "log" takes a logarithm whatever they are, and
         "depth" corrects for depth as well.
@@ -120,15 +126,24 @@ def prepare(
         else tuple(as_names([controls] if isinstance(controls, str) else controls, "controls"))
     )
     given = unpack(x, layer, wants_counts({"transform": transform, "values": values}))
+    own_names, symbols = names_and_symbols(x, given.genes, listed or ())
+    given, gene_names = given._replace(genes=own_names), GeneNames.of(own_names, organism, symbols)
     names, asked = given.design.names, DesignOptions(design, time, series, perturbed, covariates, controls)
     table = sample_table(x, names, design, any(option is not None for option in asked)).copy()
     options: dict[str, Any] = {"transform": transform, "missing": missing, "duplicates": duplicates}
     options |= {
         name: value for name, value in (("layer", given.layer), ("values", values), ("controls", controls)) if value
     }
-    given = given._replace(design=design_of(table, names, given.genes, listed or (), asked))
+    options |= {"organism": organism} if organism else {}
+    sources = gene_names.find(listed or ())
+    given = given._replace(design=design_of(table, names, given.genes, sources, asked, names=gene_names))
     data, all_genes = check_expression(given, missing=missing, duplicates=duplicates)
     del given
+    if not all_genes.equals(gene_names.genes):
+        kept_symbols = None if symbols is None else gene_names.symbols(all_genes)
+        gene_names = GeneNames.of(all_genes, organism, kept_symbols)
+    if gene_names.organism:
+        log.info(f"The genes are {gene_names.organism}, and named by {gene_names.kind}")
     check_freedom(data.design)
     kind, done, left_out = _AS_GIVEN, "none", dict[str, tuple[str, ...]]()
     if transform != "none":
@@ -149,7 +164,9 @@ def prepare(
         options[role] = tuple(facts) if role == "covariates" else facts["column"]
     files = tuple(filter(None, (getattr(each, "attrs", {}).get("file") for each in (x, design))))
     frozen = ReadOnly(left_out), ReadOnly(options)
-    return Experiment(kind.name, kind.reason, done, all_genes, names, *frozen, listed, _frozen(data), table, files)
+    return Experiment(
+        kind.name, kind.reason, done, all_genes, names, *frozen, listed, _frozen(data), table, files, gene_names
+    )
 
 
 _DEFAULTS = {name: each.default for name, each in inspect.signature(prepare).parameters.items() if name != "x"}

@@ -11,6 +11,25 @@ from grnbridge.core.experiment import GENES_LEFT_OUT, Experiment
 from grnbridge.core.names import log, match_names, name_order
 from grnbridge.errors import InputError, some
 
+# A panel's genes were chosen, and any of them may be meant as a regulator.
+_LEAST_GENOME, _LEAST_FACTORS = 2000, 20
+
+
+def default_regulators(experiment: Experiment, also: Iterable[str]) -> pd.Index | None:
+    """For a genome of a known organism, its transcription factors and the sources that are known otherwise."""
+    if len(experiment.genes) < _LEAST_GENOME:
+        return None
+    factors = experiment.gene_names.transcription_factors().intersection(experiment.data.genes)
+    if len(factors) < _LEAST_FACTORS:
+        return None
+    others = pd.Index(list(also), dtype=factors.dtype).difference(factors)
+    log.info(
+        f"No regulators were given, so they are the {len(factors):,} usable {experiment.organism} transcription factors"
+        + (f", and {len(others):,} other genes that are perturbed or sources in the prior" if len(others) else "")
+        + '. With organism (--organism) "none", any gene may regulate'
+    )
+    return factors.append(others)
+
 
 def with_regulators(experiment: Experiment, wanted: pd.Index | None, stand_ins: Iterable[str] = ()) -> Dataset:
     """The data with the regulators first. `stand_ins` are sources even without values, if they are wanted."""
