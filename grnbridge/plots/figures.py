@@ -9,6 +9,7 @@ import pandas as pd
 
 from grnbridge.core.experiment import Experiment
 from grnbridge.errors import DataWarning, InputError, check_count, some
+from grnbridge.plots.labels import labels_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,6 +86,9 @@ def layout(edges: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def plot_network(network: "Network", gene: str | None = None, top: int | None = None, ax: Any = None) -> Any:
+    labels = labels_of(network)
+    if gene is not None and str(gene) not in network.genes:
+        gene = {label: name for name, label in labels.items()}.get(str(gene), gene)
     edges = drawn_edges(network, gene, top or (50 if gene is None else 20))
     ax = ax or _new_axes((8, 7))
     places = layout(edges)
@@ -94,13 +98,14 @@ def plot_network(network: "Network", gene: str | None = None, top: int | None = 
     leading = set(network.regulators or ()) if gene is None else {str(gene)}
     for name, place in places.items():
         ax.scatter(*place, s=70, color="#1f2933" if name in leading else "#cbd2d9", zorder=3)
-        ax.annotate(_literal(name), place, (0, 7), textcoords="offset points", ha="center", fontsize=8)
+        ax.annotate(
+            _literal(labels.get(name, name)), place, (0, 7), textcoords="offset points", ha="center", fontsize=8
+        )
     for sign, meaning in ((1, "rise together"), (-1, "move oppositely")):
         ax.plot([], color=COLOURS[sign], label=meaning)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
-    ax.set(
-        title=f"The {len(edges)} best edges{'' if gene is None else f' of {_literal(gene)}'}", xlim=(0, 1), ylim=(1, 0)
-    )
+    whose = "" if gene is None else f" of {_literal(labels.get(str(gene), gene))}"
+    ax.set(title=f"The {len(edges)} best edges{whose}", xlim=(0, 1), ylim=(1, 0))
     ax.set_axis_off()
     return ax
 
@@ -131,7 +136,7 @@ def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "
     size = len(scores.genes if hasattr(scores, "edges") else scores)
     if not 2 <= size <= _MOST_CLUSTERED:
         raise InputError(f"A clustered matrix takes 2 to {_MOST_CLUSTERED:,} genes; got {size:,}.")
-    matrix = scores.to_matrix() if hasattr(scores, "edges") else pd.DataFrame(scores)
+    matrix = scores.to_matrix().rename(index=labels_of(scores)) if hasattr(scores, "edges") else pd.DataFrame(scores)
     values = matrix.to_numpy(float, copy=True)
     if values.shape != (size, size) or not np.isfinite(values).all():
         raise InputError("The matrix must be genes x genes, without missing values.")
@@ -150,17 +155,18 @@ def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "
     return ax
 
 
-def _prepared_genes(x: Any, names: list[str], options: dict[str, Any]) -> np.ndarray:
-    """One row each. What `infer` has warned of is not repeated."""
+def _prepared_genes(x: Any, names: list[str], options: dict[str, Any]) -> tuple[np.ndarray, pd.Index]:
+    """One row each, and their symbols. What `infer` has warned of is not repeated."""
     from grnbridge.preparation.prepare import as_experiment
 
     lenient: dict[str, Any] = {} if isinstance(x, Experiment) else {"missing": "mean", "duplicates": "rename"}
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        data = as_experiment(x, **lenient | options).data
+        experiment = as_experiment(x, **lenient | options)
+    data, names = experiment.data, experiment.gene_names.find(names).tolist()
     if absent := [name for name in names if name not in data.genes]:
         causes = "constant, explained by the covariates, or detected too rarely (see transform)"
         raise InputError(f"{some(absent)}: not in the data, {causes}.")
-    return data.block(data.genes.get_indexer(names))
+    return data.block(data.genes.get_indexer(names)), experiment.gene_names.symbols(names)
 
 
 def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: Any) -> Any:
@@ -188,7 +194,7 @@ def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: A
     """
     from grnbridge.measures.pair import dependence
 
-    a, b = _prepared_genes(x, [str(source), str(target)], preparation)
+    (a, b), (source, target) = _prepared_genes(x, [str(source), str(target)], preparation)
     ax = ax or _new_axes((4.5, 4.5))
     ax.scatter(a, b, s=14, alpha=0.6, linewidths=0)
     ax.set(

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from grnbridge.analysis.scores import Scores, evaluate
+from grnbridge.analysis.scores import Scores, evaluate, gene_names_of, in_names_of
+from grnbridge.core.network import renamed
 from grnbridge.errors import InputError, check_count
 from grnbridge.io.networks.reading import as_network
 from grnbridge.plots import report_data, report_text
 from grnbridge.plots.figures import COLOURS
+from grnbridge.plots.labels import labels_of
 from grnbridge.plots.pages import render
 from grnbridge.runtime.atomic import FilePath, check_output, write_text
 
@@ -97,19 +99,21 @@ def report(
         raise InputError("groups labels the samples of activities; pass activities too.")
     network = as_network(network)
     check_output(path, network.inputs)
-    table, scores, known = network.edges.head(rows).copy(), None, None
+    labels = labels_of(network)
+    shown = report_data.labelled(network, labels)
+    table, scores, known = report_data.edge_rows(network, labels, rows), None, None
     table.insert(0, "rank", range(1, len(table) + 1), allow_duplicates=True)
     if gold is not None:
-        gold = as_network(gold)
+        gold = in_names_of(as_network(gold), gene_names_of(network))
         check_output(path, gold.inputs)
         scores = evaluate(network, gold, directed=directed, regulators=regulators)
-        known = pd.MultiIndex.from_frame(gold.arrows(both_ways=not directed)[["source", "target"]])
+        known = pd.MultiIndex.from_frame(renamed(gold, labels).arrows(both_ways=not directed)[["source", "target"]])
         table.insert(4, "in gold standard", report_data.known_edges(table, known), allow_duplicates=True)
     n_ranked = min(len(network), 2 * len(network.genes))
     page = render(
         "report.html",
         libraries=_libraries(),
-        data_facts=report_text.data_facts(network),
+        data_facts=report_text.data_facts(shown),
         method_facts=report_text.method_facts(network),
         passing=report_text.passing(network),
         n_edges=len(network),
@@ -120,9 +124,9 @@ def report(
         data={
             "colours": COLOURS,
             "edges": report_data.as_table(table),
-            "regulators": report_data.top_regulators(network, n_ranked),
-            "pages": report_data.gene_pages(network, known),
-            "heat": None if activities is None else report_data.heat_map(activities, groups),
+            "regulators": report_data.top_regulators(shown, n_ranked),
+            "pages": report_data.gene_pages(shown, known) | {"ids": list(labels.items())},
+            "heat": None if activities is None else report_data.heat_map(activities, groups, labels),
         },
     )
     write_text(path, page)

@@ -1,13 +1,16 @@
 """The numbers that the report's tables, gene pages and heat map show."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.analysis.ranking import rank_regulators
-from grnbridge.core.network import Network
+from grnbridge.core.experiment import GENES_LEFT_OUT
+from grnbridge.core.names import with_ends_renamed
+from grnbridge.core.network import SYMBOL_COLUMNS, Network, renamed
 from grnbridge.errors import InputError
 from grnbridge.methods.groups import group_members
 from grnbridge.plots.report_text import genes_left_out
@@ -26,6 +29,22 @@ def as_table(frame: pd.DataFrame) -> dict[str, Any]:
         for _, column in frame.items()
     ]
     return {"columns": list(map(str, frame.columns)), "rows": list(zip(*columns, strict=True))}
+
+
+def labelled(network: Network, labels: dict[str, str]) -> Network:
+    if not labels:
+        return network
+    left_out = {key: [labels.get(gene, gene) for gene in network.details.get(key, ())] for key in GENES_LEFT_OUT}
+    return replace(renamed(network, labels), details=network.details | left_out)
+
+
+def edge_rows(network: Network, labels: dict[str, str], rows: int) -> pd.DataFrame:
+    """The best edges between symbols, with the user's own names last."""
+    edges = network.edges.head(rows).copy()
+    if not labels:
+        return edges
+    shown = with_ends_renamed(edges.drop(columns=SYMBOL_COLUMNS, errors="ignore"), labels)
+    return shown.assign(source_id=edges["source"], target_id=edges["target"])
 
 
 def known_edges(edges: pd.DataFrame, known: pd.MultiIndex) -> np.ndarray:
@@ -62,10 +81,11 @@ def gene_pages(network: Network, known: pd.MultiIndex | None) -> dict[str, Any]:
     return table | {"genes": genes.tolist(), "leftOut": list(left_out.items()), "totals": totals, "limits": limits}
 
 
-def heat_map(activities: pd.DataFrame, groups: pd.Series | None) -> dict[str, Any]:
+def heat_map(activities: pd.DataFrame, groups: pd.Series | None, labels: dict[str, str]) -> dict[str, Any]:
     """Standardised activities: the groups' means for each one's leaders, or else samples for the most variable."""
     if not isinstance(activities, pd.DataFrame):
         raise InputError(f"activities takes the DataFrame that activity returns; got {type(activities).__name__}.")
+    activities = activities.rename(columns=labels)
     scored = activities.dropna(how="all")
     if len(scored) < 2:
         raise InputError(f"A heat map needs the activities of at least two samples; got {len(scored)}.")

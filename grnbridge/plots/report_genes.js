@@ -3,6 +3,7 @@ const { genes, totals, limits, rows: arrows } = data.pages;
 const at = Object.fromEntries(data.pages.columns.map((name, k) => [name, k]));
 const leftOut = new Map(data.pages.leftOut);
 const genesByName = new Map(genes.map((name, k) => [name, k]));
+for (const [id, label] of data.pages.ids) genesByName.set(id, genesByName.get(label));
 const genesByLowerName = Map.groupBy(genes.keys(), k => genes[k].toLowerCase());
 const arrowsOf = gene => arrows.filter(arrow => arrow[at.source] === gene || arrow[at.target] === gene);
 

@@ -59,6 +59,8 @@ def data_facts(network: Network) -> dict[str, str]:
             if details.get(key)
         ),
         "Used": used,
+        "Organism": details.get("organism", ""),
+        "Default regulators": details.get("default_regulators", ""),
         "Design": "\n".join(f"{role}: {_listed(facts)}" for role, facts in details.get("design", {}).items()),
         "Regulators": f"{len(regulators):,}: {some(regulators)}" if regulators else "no list; any gene may regulate",
         "Prior": f"It has the weight {details['prior_weight']:.3g}; at 0 it would change nothing."
@@ -84,7 +86,7 @@ def method_facts(network: Network) -> dict[str, str]:
     if network.options.get("bootstraps"):
         meaning += f" The scores sum up {network.options['bootstraps']:,} runs on resampled data."
     told = {"read", "values", "transform", "samples_are", "n_samples", "n_significant", "n_tests", "design"}
-    told |= {"prior_weight", "signature", *GENES_LEFT_OUT, *SAMPLES_LEFT_OUT}
+    told |= {"prior_weight", "signature", "organism", "default_regulators", *GENES_LEFT_OUT, *SAMPLES_LEFT_OUT}
     facts = {
         "Method": f"{network.method}. {meaning}",
         "Options": _listed(network.options | {"seed": network.seed, "grnbridge": network.version}),
