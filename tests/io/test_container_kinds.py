@@ -51,7 +51,7 @@ put(m, "matrix", compress = FALSE)
 put(c("caf\xe9", "\u00fc", NA), "bytes")
 put(rep(strrep("long name ", 20), 1e4), "many_blocks"); put(1:1e5 + 0.5, "many_lines", ascii = TRUE)
 ask <- function(name, ...) put(list(command = "infer", arguments = list(
-  genes_in = list(kind = "scalar", value = "rows"), method = list(kind = "scalar", value = "relevance"), ...)), name)
+  genes_in = list(kind = "scalar", value = "rows"), ...)), name)
 ask("regulators", regulators = list(kind = "vector", value = c("Aa", "Bb")))
 ask("prior", prior = list(kind = "table", value = data.frame(source = "Aa", target = c("Bb", "Cc"))))
 """
