@@ -4,14 +4,17 @@ import json
 import shutil
 import subprocess
 
+import anndata
 import h5py
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from scipy.sparse import csr_matrix
 
 import grnbridge as gb
 from grnbridge.cli.exchange import answer
+from grnbridge.io.expression.objects import unpack
 from grnbridge.io.r.containers import read
 from grnbridge.io.r.saved_objects import readRDS
 
@@ -140,3 +143,17 @@ def test_samples_are_not_taken_for_unnamed_genes(tmp_path, name):
     frame.to_csv(path := tmp_path / "x.csv", index=False)
     with pytest.raises(gb.InputError, match="the genes have no names"):
         gb.read_expression(path)
+
+
+@pytest.mark.parametrize("form", [np.array, csr_matrix])
+@pytest.mark.parametrize("layer", [None, "raw"])
+def test_an_anndata_gives_only_its_genes(tmp_path, form, layer):
+    types = ["Gene Expression", "CRISPR Guide Capture", "Gene Expression", "Antibody Capture"]
+    values = np.arange(12.0).reshape(3, 4)
+    x = anndata.AnnData(form(values), var=pd.DataFrame({"feature_types": types, "symbol": SYMBOLS}, GENES))
+    x.raw = x
+    assert list(unpack(x, layer).genes) == ["e1", "e3"]
+    x.write_h5ad(path := tmp_path / "x.h5ad")
+    found = gb.read_expression(path, layer=layer, regulators=["Cc"])
+    assert list(found) == ["Aa", "Cc"]
+    assert np.array_equal(found, values[:, ::2])

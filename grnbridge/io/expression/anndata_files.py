@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.errors import InputError, MissingDependency, some
+from grnbridge.io.expression.feature_types import without_other_features
 from grnbridge.io.expression.sparse_matrices import by_gene, loaded
 from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.runtime.atomic import FilePath, existing
@@ -97,7 +98,9 @@ def chosen_matrix(x: Any, layer: str | None, prefer_counts: bool = False) -> Ann
         matrix = loaded(matrix, x._oidx) if is_raw else loaded(matrix, x._oidx, x._vidx)
     obs = x.obs if hasattr(x, "obs") else pd.DataFrame(index=x.obs_names)
     matrix = loaded(matrix) if _on_disk(matrix) else matrix
-    return _annotated(matrix, obs, (x.raw if is_raw else x).var_names, x.var_names, layer)
+    chosen = _annotated(matrix, obs, (x.raw if is_raw else x).var_names, x.var_names, layer)
+    var = getattr(x.raw if is_raw and layer != RAW_OF_GENES else x, "var", None)
+    return without_other_features(chosen, pd.DataFrame(var))
 
 
 def _read(path: FilePath, layer: str | None) -> Annotated:
@@ -117,7 +120,9 @@ def _read(path: FilePath, layer: str | None) -> Annotated:
             layer = _counts_layer(layers, genes, raw_genes, file.__getitem__)
         place = _place(layer, layers, "X" in file, raw_genes is not None)
         matrix = loaded(sparse_dataset(file[place]) if isinstance(file[place], h5py.Group) else file[place])
-        return _annotated(matrix, read_elem(file["obs"]), raw_genes if place == "raw/X" else genes, genes, layer)
+        chosen = _annotated(matrix, read_elem(file["obs"]), raw_genes if place == "raw/X" else genes, genes, layer)
+        var = read_elem(file["raw/var" if place == "raw/X" and layer != RAW_OF_GENES else "var"])
+        return without_other_features(chosen, var)
 
 
 def read_h5ad(path: FilePath, layer: str | None) -> Annotated:

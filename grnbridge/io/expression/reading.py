@@ -14,6 +14,7 @@ from grnbridge.errors import InputError, check_choice, check_count, some
 from grnbridge.io.designs.carried import carry
 from grnbridge.io.expression.anndata_files import Annotated, read_h5ad
 from grnbridge.io.expression.damaged_genes import warn_of_copies, warn_of_dates
+from grnbridge.io.expression.feature_types import gene_rows
 from grnbridge.io.expression.hdf5_sizes import check_h5ad
 from grnbridge.io.expression.plain_tables import from_table, has_header, unnamed, warn_left_out
 from grnbridge.io.expression.special_formats import Stored, read_stored
@@ -118,7 +119,7 @@ def read_annotated(
         with h5py.File(existing(path), "r") as file:
             is_raw = layer == "raw" and "layers/raw" not in file
             names = pd.DataFrame(read_elem(file["raw/var" if is_raw else "var"]))
-        x = _renamed(x, names, gene_column, known, path)
+        x = _renamed(x, names[gene_rows(names)[0]], gene_column, known, path)
     return _chosen(x, samples, "AnnData" if layer is None else f"AnnData, layer {layer}", layer, path)
 
 
