@@ -142,6 +142,7 @@ def infer(
         priors = per_file.load_priors(
             prior or [],
             decimal,
+            names,
             kind=prior_kind,
             regulators_in=prior_regulators_in,
             column=prior_column,
