@@ -38,12 +38,20 @@ grnbridge_python <- function() {
   found$python
 }
 
+# R puts the system's folders first, where a Python of pyenv or conda would load the system's libpython for its own.
+python_environment <- function() {
+  folders <- strsplit(Sys.getenv("LD_LIBRARY_PATH"), ":", fixed = TRUE)[[1]]
+  is_system <- grepl("^(/usr)?/lib(64)?(/[^/]+-linux-gnu)?/?$", folders)
+  if (!any(is_system)) return(character())
+  paste0("LD_LIBRARY_PATH=", shQuote(paste(folders[!is_system], collapse = ":")))
+}
+
 run_python <- function(folder, progress) {
   log <- file.path(folder, "log.txt")
   output <- if (progress) "" else log
   # -P keeps the user's own .py files in the working directory from being imported.
   words <- c("-P", "-m", exchange_module, shQuote(folder))
-  status <- system2(grnbridge_python(), words, stdout = output, stderr = output)
+  status <- system2(grnbridge_python(), words, stdout = output, stderr = output, env = python_environment())
   if (status != 0) {
     said <- if (!progress) utils::tail(readLines(log, warn = FALSE), 1)
     fail("Python stopped with status ", status, ". ", said)
