@@ -13,6 +13,7 @@ from scipy import sparse
 from grnbridge.errors import InputError, MissingDependency, NotEnoughMemory, cut, some
 from grnbridge.io.expression.feature_types import gene_rows
 from grnbridge.io.expression.hdf5_sizes import require_room, require_room_for_axes
+from grnbridge.io.expression.sparse_matrices import check_places
 from grnbridge.io.expression.special_formats import Stored
 from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.tables.unpacking import text_bytes
@@ -134,7 +135,7 @@ def _ten_x(file: Any, layer: str | None) -> Stored:
     if "features" in group:
         places = {"id": "features/id", "symbol": "features/name", "type": "features/feature_type"}
     values = sparse.csc_array(tuple(group[part][:] for part in ("data", "indices", "indptr")), tuple(group["shape"]))
-    values.check_format()
+    check_places(values)
     features = pd.DataFrame({name: _vector(group[place]) for name, place in places.items()})
     return _from_features(values, features, pd.Index(_vector(group["barcodes"])), "10x")
 

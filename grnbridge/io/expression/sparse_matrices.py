@@ -21,6 +21,13 @@ def with_data(rows: Any, data: np.ndarray) -> Any:
     return csr_array((data, rows.indices.astype(index, copy=False), rows.indptr.astype(index, copy=False)), rows.shape)
 
 
+def check_places(matrix: Any) -> None:
+    """SciPy's own check passes over a matrix whose last offset is not positive, and its kernels trust the offsets."""
+    matrix.check_format()
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
+        raise ValueError("the offsets of its sparse matrix are out of order")
+
+
 def by_gene(x: Any) -> Any:
     """Genes x samples in canonical CSR, from sparse samples x genes. `x` is not changed, and may be shared."""
     if x.ndim != 2 or x.dtype.kind not in "fiub":

@@ -12,6 +12,7 @@ from grnbridge.core.names import as_names
 from grnbridge.errors import InputError, some
 from grnbridge.io.expression.cell_formats import chosen_layer, genes_only, other_names, sample_table
 from grnbridge.io.expression.feature_types import gene_assays
+from grnbridge.io.expression.sparse_matrices import check_places
 from grnbridge.io.expression.special_formats import Stored
 from grnbridge.io.expression.stored_counts import MAIN, counts_instead_of, named_like_counts
 from grnbridge.io.r import serialization as r
@@ -70,7 +71,7 @@ def _values(node: Node) -> np.ndarray | sparse.sparray:
     if kind not in ("dgCMatrix", "dgRMatrix"):
         raise InputError(f'its values are in a {kind or "list"}. In R, save them as(x, "dgCMatrix").')
     matrix = sparse.csc_array((x, i, p), tuple(size)) if j is None else sparse.csr_array((x, j, p), tuple(size))
-    matrix.check_format()
+    check_places(matrix)
     return matrix
 
 
