@@ -11,7 +11,7 @@ from grnbridge.core.experiment import Experiment
 from grnbridge.core.names import log, name_order
 from grnbridge.core.network import Network
 from grnbridge.errors import DataWarning, InputError, some
-from grnbridge.io.designs.design_columns import column_named, labels_of, sample_table
+from grnbridge.io.designs.design_columns import column_named, labels_of, sample_table, tidied
 from grnbridge.io.designs.sample_tables import rows_for
 from grnbridge.io.expression.stored_counts import MAIN
 from grnbridge.methods.inference import infer
@@ -28,6 +28,7 @@ def group_members(x: Any, samples: pd.Index, by: str | pd.Series, design: Any) -
         column = column_named(table, by, "by (--group-by)")
     else:
         raise InputError(f"by takes a column's name, or a Series of labels by sample name; got {type(by).__name__}.")
+    column = tidied(column)
     codes, labels = pd.factorize(column.mask(labels_of(column) == ""), sort=column.dtype != object)
     if not len(labels):
         raise InputError("No sample has a group.")

@@ -49,7 +49,6 @@ def test_labels_that_look_like_numbers_stay_whole(write):
         (table(time=["early", "late"] * 3), {}, "times as numbers, and holds early, late"),
         (table(time=["0", "30min", "1h"] * 2), {}, r"mixes units of time \(30min, 1h\)"),
         (table(perturbed=["a", "b", ""] * 2), {}, r"\(a, b\).*letter case: write"),
-        (table(perturbed=["A_g1", "Bg2", "NT"] * 2), {}, r"\(A_g1, Bg2\).*guides"),
         (table(perturbed=["Y", "Z", ""] * 2), {}, r"\(Y, Z\).*same identifiers"),
         (table(hours=1), {"time": "hour"}, "no column 'hour'; its columns are hours"),
         (table(age=[1.5, 2, np.nan, 4, 5, 6]), {"covariates": "age"}, "'age' has no value for the samples s2"),
@@ -64,7 +63,8 @@ def test_a_design_that_cannot_serve_is_refused(design, options, message):
 
 def test_controls_and_joint_perturbations():
     labels = ["non-targeting_07", "CTRL", "B; A", "C+D", "A+ctrl", "WT1"]
-    assert design_of(design=table(perturbed=labels)).perturbed.tolist() == ["", "CTRL", "A\tB", "C+D", "A", "WT1"]
+    with pytest.warns(gb.DataWarning, match="no known gene, guide or control: WT1"):
+        assert design_of(design=table(perturbed=labels)).perturbed.tolist() == ["", "CTRL", "A\tB", "C+D", "A", "WT1"]
     assert design_of(design=table(perturbed=["Z", "WT"] * 3), regulators=["Z"]).perturbed.tolist() == ["Z", ""] * 3
 
 
@@ -200,6 +200,7 @@ def test_obs_serves_and_its_unfit_columns_are_skipped(tmp_path, caplog):
             design_of(x, time="time")
 
 
+@pytest.mark.filterwarnings("ignore:.*taken as genes that were not measured")
 def test_a_perturbed_gene_without_values_is_a_source(caplog):
     x = gb.simulate(12, 80).expression
     design = pd.DataFrame({"guide": ["Z"] * 10 + ["G2"] * 10 + [""] * 60}, x.index)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from grnbridge.core.names import as_names, log
 from grnbridge.errors import InputError
-from grnbridge.io.designs.sample_tables import ROLES, rows_for
+from grnbridge.io.designs.sample_rows import ROLES, one_row_each
 from grnbridge.runtime.tasks import spans
 
 # Row numbers look the same after `reset_index`, but they lose this name.
@@ -55,9 +55,12 @@ def _rows_of(frame: pd.DataFrame, table: pd.DataFrame, fingerprints: list[int]) 
             return table.iloc[rows]
     if (found := _fingerprints(frame)) == fingerprints:
         return table
+    stored, wanted = pd.Index(fingerprints, dtype=np.uint64), pd.Index(found, dtype=np.uint64)
+    if not wanted.isin(stored).all():
+        return None
     try:
         # Equal rows that differ in design are refused here.
-        return rows_for(table.set_axis(list(map(hex, fingerprints))), pd.Index(list(map(hex, found))))
+        return one_row_each(table.set_axis(stored)[stored.isin(wanted)], needed=table.columns).loc[wanted]
     except InputError:
         return None
 

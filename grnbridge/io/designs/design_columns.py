@@ -1,29 +1,41 @@
 """Turn the columns of a table of samples into a checked Design."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.design import JOINT, Design
-from grnbridge.core.names import as_names, log
-from grnbridge.errors import InputError, some
+from grnbridge.core.design import Design
+from grnbridge.core.names import as_names, log, plain
+from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.io.designs.carried import own_table
+from grnbridge.io.designs.perturbed_labels import perturbed_genes
+from grnbridge.io.designs.sample_rows import CONTRADICTED
 from grnbridge.io.designs.sample_tables import rows_for
 from grnbridge.io.designs.whole_numbers import reading_of
 
+if TYPE_CHECKING:
+    from grnbridge.genes.matching import GeneNames
+
 _TIME = r"^([^\W\d]*)[ _]*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[ _]*([^\W\d]*)$"
-# A control's number needs a mark before it: WT1 is a gene.
-_CONTROL = re.compile(
-    r"(?i:(sg|sh|si)?[ _-]?((neg(ative)?|non?[ _-]?target(ing)?)[ _-]?)?(control|ctrl)s?|ctl|wt|wild[ _-]?type"
-    r"|(sg|sh|si)?[ _-]?(ntc?|non?[ _-]?target(ing)?|scrambled?)|safe[ _-]?(harbou?r|targeting)"
-    r"|none|na|nan|n/a|null|mock|untreated|unperturbed|empty([ _-]?vector)?|vehicle|dmso|parental|-|0|)"
-    r"([ _.-]+[A-Za-z]*\d+|s?g\d+)?"
-)
-_GUIDE = re.compile(r"^(sg|sh|si)[_-]?|([ _.-]+[A-Za-z]*\d*|s?g\d+|\(.*\))$")
+# What other people call these columns. Such a column may as well hold drugs or visits, so it is only pointed out.
+_LIKE_ROLE = {
+    "time": (
+        re.compile(r"time(points?|h|hrs?|hours?|min|minutes|d|days?)?|hours?|minutes|days?|[hd]p[ift]"),
+        "time (--time)",
+    ),
+    "series": (re.compile(r"time(series|course)(id)?|seriesid"), "series (--series)"),
+    "perturbed": (
+        re.compile(
+            r"pert(urb(ed|ations?)?)?(genes?|name)?|(ko|kd|knock(ed)?(out|down))(genes?)?|targetgene(name|symbol)?"
+            r"|genetarget|(guide|s?grna)s?(id|identity|name|target)?"
+        ),
+        "perturbed (--perturbed)",
+    ),
+}
 _STATED = re.compile(r"(factor|numeric)\((.+)\)")
 
 
@@ -43,6 +55,8 @@ def column_named(table: pd.DataFrame, name: object, option: str) -> pd.Series:
         raise InputError(f"{option} takes the name of a column of the design; got {type(name).__name__}.")
     alike = [k for k, own in enumerate(table.columns) if str(own).casefold() == str(name).casefold()]
     found = [k for k in alike if table.columns[k] == name] or alike
+    if not found and (cause := table.attrs.get(CONTRADICTED, {}).get(str(name).casefold())):
+        raise InputError(f"{option}: {cause}")
     if len(found) != 1:
         have = f"its columns are {some(table.columns, 12)}" if table.shape[1] else "give one with design (--design)"
         raise InputError(f"{option}: the design has {'more than one' if found else 'no'} column {name!r}; {have}.")
@@ -52,7 +66,21 @@ def column_named(table: pd.DataFrame, name: object, option: str) -> pd.Series:
 def labels_of(column: pd.Series) -> np.ndarray:
     """As text, which is empty where nothing is given."""
     codes, distinct = pd.factorize(column)
-    return np.array([*(name.strip() for name in as_names(list(distinct), "label")), ""], object)[codes]
+    return np.array([*(name.replace("\xa0", " ").strip() for name in as_names(list(distinct), "label")), ""], object)[
+        codes
+    ]
+
+
+def tidied(column: pd.Series) -> pd.Series:
+    """With text that differs only in spaces at its ends, or in their kind, made one. Categories keep their order."""
+    distinct = pd.Series(column.cat.categories if column.dtype == "category" else column.dropna().unique())
+    tidy = {old: new if isinstance(old, str) else old for old, new in zip(distinct, labels_of(distinct), strict=True)}
+    if all(old == new for old, new in tidy.items()):
+        return column
+    merged = column.astype(object).map(tidy).astype(object)
+    if column.dtype == "category":
+        return merged.astype(pd.CategoricalDtype(list(dict.fromkeys(tidy.values()))))
+    return merged
 
 
 def _times(column: pd.Series) -> np.ndarray:
@@ -77,40 +105,6 @@ def _times(column: pd.Series) -> np.ndarray:
 def _series(column: pd.Series) -> np.ndarray:
     labels = labels_of(column)
     return pd.factorize(np.where(labels == "", np.nan, labels), sort=True)[0]
-
-
-def _no_gene(column: pd.Series, names: list[str], genes: pd.Index) -> InputError:
-    folded = set(genes.str.casefold())
-    if not folded.isdisjoint(name.casefold() for name in names):
-        cause = "They differ in letter case: write both in the same case."
-    elif not folded.isdisjoint(_GUIDE.sub("", name).casefold() for name in names):
-        cause = "They look like guides, with a prefix or suffix: give each sample's gene alone."
-    else:
-        cause = "Use the same identifiers in both; or, if none of them was measured, list them among the regulators."
-    return InputError(
-        f"No perturbed gene in the column {column.name!r} ({some(names)}) is among the genes "
-        f"({some(genes, 3)}). {cause}"
-    )
-
-
-def _perturbed(column: pd.Series, genes: pd.Index, regulators: Iterable[str]) -> np.ndarray:
-    known = {*genes, *regulators}
-    codes, labels = pd.factorize(labels_of(column))
-
-    def named(label: str) -> list[str]:
-        parts = {label} if label in known else {part.strip() for part in re.split(r"[+;,\t]", label)}
-        # A file of gene names may list a control's word, so only a measured gene overrules it.
-        return sorted(part for part in parts if part in genes or not _CONTROL.fullmatch(part))
-
-    hits = list(map(named, labels))
-    names = sorted(set().union(*hits))
-    if names and known.isdisjoint(names):
-        raise _no_gene(column, names, genes)
-    folded = set(genes.str.casefold())
-    unknown = [name for name in names if name not in known]
-    if near := [name for name in unknown if {name.casefold(), _GUIDE.sub("", name).casefold()} & folded]:
-        log.warning(f"Taken as unmeasured genes, though only letter case or an affix sets them apart: {some(near)}")
-    return np.array(list(map(JOINT.join, hits)), object)[codes]
 
 
 def _are_batches(name: str, values: np.ndarray) -> bool:
@@ -160,13 +154,25 @@ def sample_table(x: Any, samples: pd.Index, design: Any, needed: bool) -> pd.Dat
     return pd.DataFrame(index=samples)
 
 
+def _point_out_unused(table: pd.DataFrame, roles: Iterable[str], used: Iterable[str]) -> None:
+    for role in roles:
+        pattern, option = _LIKE_ROLE[role]
+        alike = [
+            str(name)
+            for name, column in table.items()
+            if pattern.fullmatch(plain(str(name))) and str(name) not in used and column.nunique(dropna=False) > 1
+        ]
+        if alike:
+            log.warning(f"The design's column {some(map(repr, alike))} is not used as {role}. To use it, set {option}.")
+
+
 def design_of(
     table: pd.DataFrame,
     samples: pd.Index,
     genes: pd.Index,
     regulators: Iterable[str],
     asked: DesignOptions,
-    names: Any = None,
+    names: "GeneNames | None" = None,
 ) -> Design:
     own = {str(name).casefold() for name in table.columns}
     columns: dict[str, str] = {}
@@ -192,8 +198,18 @@ def design_of(
     if series is not None and series.max() < 0:
         series = None
     if time is not None and series is not None:
+        if np.bincount(series[series >= 0]).max() == 1 and (series[~np.isnan(time)] < 0).any():
+            message = f"Each series in the column {columns['series']!r} has one sample. Name it on every row."
+            warnings.warn(message, DataWarning, 2)
         time, series = np.where(series < 0, np.nan, time), np.where(np.isnan(time), -1, series)
-    perturbed = read("perturbed", partial(_perturbed, genes=genes, regulators=regulators))
+    stated = [asked.controls] if isinstance(asked.controls, str) else asked.controls
+    controls = as_names(() if stated is None else stated, "control").tolist()
+    perturbed = read(
+        "perturbed",
+        lambda column: perturbed_genes(str(column.name), labels_of(column), genes, regulators, controls, names),
+    )
+    if controls and "perturbed" not in columns:
+        raise InputError("controls (--control) needs a column of perturbed genes: name it in perturbed (--perturbed).")
     if perturbed is not None and (perturbed == "").all():
         perturbed = None
     wanted = [asked.covariates] if isinstance(asked.covariates, str) else asked.covariates
@@ -201,6 +217,8 @@ def design_of(
         raise InputError("covariates takes the names of columns; give the table itself as design.")
     chosen = dict(_covariate(table, name, samples) for name in (() if wanted is None else wanted))
     covariates = pd.DataFrame(chosen) if chosen else None
+    unset = [role for role in _LIKE_ROLE if role not in columns and (role != "series" or time is not None)]
+    _point_out_unused(table, unset, [*columns.values(), *chosen])
     design = Design(samples, time, series, perturbed, covariates, columns)
     if asked.design is not None and not design.summary():
         log.info(f"The design gives no time, series or perturbed gene; its columns are {some(table.columns, 12)}")

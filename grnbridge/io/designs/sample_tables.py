@@ -1,21 +1,19 @@
 """Tables of what is known about the samples: read them, carry them with a frame, and match them to the samples."""
 
-import re
-from collections.abc import Iterable
+import warnings
 from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from grnbridge.core.names import as_names, log, plain
-from grnbridge.errors import InputError, some
+from grnbridge.errors import DataWarning, InputError, some
+from grnbridge.io.designs.geo_samples import geo_samples
+from grnbridge.io.designs.sample_rows import ROLES, SAMPLE_COLUMN, matched_rows, one_row_each
 from grnbridge.io.tables.cells import Table, is_value
 from grnbridge.io.tables.table_files import read_table
 from grnbridge.runtime.atomic import FilePath, existing
 
-_SAMPLE_COLUMN = re.compile(r"(sample|cell|barcode|cond)s?(id|name)?s?|id|index|rownames?|unnamed0|")
-ROLES = ("time", "series", "perturbed")
 # "None" is left out: among treatments, it is one of them.
 _NOT_GIVEN = ("", "NA", "N/A", "n/a", "#N/A", "NaN")
 _CHAIN = ["isTs", "prevCol", "del.t"]
@@ -36,13 +34,17 @@ def _typed(table: Table, column: int) -> pd.Series:
     return cells.mask(cells.isin(_NOT_GIVEN))
 
 
-def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
-    if table.index.is_unique:
+def _with_series_filled(table: pd.DataFrame) -> pd.DataFrame:
+    """In a spreadsheet, a series is often named on its first row alone, or in merged cells."""
+    own = {str(name).casefold(): name for name in table.columns}
+    if not {"series", "time"} <= set(own) or not table.columns.is_unique:
         return table
-    table = table[~pd.DataFrame(np.column_stack([table.index, table.astype(str)])).duplicated().to_numpy()]
-    if len(repeated := table.index[table.index.duplicated()].unique()):
-        raise InputError(f"The design has rows that contradict each other for the samples {some(repeated)}.")
-    return table
+    series, time = (table[own[role]].mask(table[own[role]].isin([""])) for role in ("series", "time"))
+    named, timed = series.notna().to_numpy(), time.notna().to_numpy()
+    if not (timed & ~named).any() or not named[timed.argmax()] or not series[named].is_unique:
+        return table
+    log.info("Each series is named on one row only, so the rows below it that have a time are taken to belong to it")
+    return table.assign(**{own["series"]: series.ffill().where(timed | named).to_numpy()})
 
 
 def _unchained(table: pd.DataFrame) -> pd.DataFrame:
@@ -51,11 +53,15 @@ def _unchained(table: pd.DataFrame) -> pd.DataFrame:
         return table
     if "condName" in table:
         table = table.set_index("condName")
-    table = _without_repeats(table.set_axis(as_names(table.index, "sample")).drop(columns="is1stLast", errors="ignore"))
+    table = table.set_axis(as_names(table.index, "sample")).drop(columns="is1stLast", errors="ignore")
+    table = one_row_each(table, needed=(*ROLES, *_CHAIN))
     timed = table[table["isTs"].astype(str).str.upper().isin(["TRUE", "T", "1"])]
     previous = timed["prevCol"].dropna()
     previous = pd.Series(as_names(previous, "sample"), previous.index, object)
-    previous = previous[previous.isin(table.index)]
+    if len(own_past := previous.index[previous == previous.index]):
+        message = f"In the design, prevCol names the sample itself for {some(own_past)}; a new series starts there."
+        warnings.warn(message, DataWarning, 2)
+    previous = previous[previous.isin(table.index)].drop(own_past)
     steps = pd.to_numeric(timed["del.t"], errors="coerce")[previous.index]
     if not (steps >= 0).all():
         raise InputError(f"The design gives no time since prevCol (del.t) for {some(steps.index[~(steps >= 0)])}.")
@@ -77,6 +83,23 @@ def _unchained(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=_CHAIN).assign(**{role: column for role, column in found.items() if role not in own})
 
 
+def _naming_column(table: Table) -> int:
+    if "condName" in table.first:
+        return table.first.index("condName")
+    names = list(map(plain, table.first))
+    likely = [k for k, name in enumerate(names) if SAMPLE_COLUMN.fullmatch(name)]
+    runs = [k for k, name in enumerate(names) if name in ("run", "runaccession")]
+    others = [] if likely else [k for k in range(len(names)) if not is_value(table.text(k, 1)[0].as_py())]
+    # A column `sample` may say which donor each cell is from.
+    for k in (*likely, 0, *runs, *others):
+        cells = table.text(k).unique().to_pylist()
+        if names[k] not in ROLES and len(cells) == len(table.columns[k]) and "" not in cells:
+            return k
+    if not likely and names[0] in ROLES:
+        raise table.error(f"no column names the samples: add one called sample to {some(table.first)}.")
+    return [*likely, 0][0]
+
+
 def read_design(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
     """Read a table with one row per sample, for the `design` of `infer`.
 
@@ -84,14 +107,15 @@ def read_design(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
     ----------
     path : path
         Delimited text, .xlsx, .parquet or .rds, with a header. The samples are named in a column such as `sample`,
-        or else in the first. The Inferelator's meta_data.tsv becomes the columns `series`, `time` and `perturbed`.
+        or else in the first; `infer` finds them in any other too. A GEO series matrix gives its samples'
+        characteristics. The Inferelator's meta_data.tsv becomes the columns `series`, `time` and `perturbed`.
     sheet : str, optional
         Which sheet of a workbook, if there are several.
 
     Returns
     -------
     DataFrame
-        Indexed by sample name. Empty cells are NaN.
+        Indexed by sample name. Empty cells are NaN. Rows of one sample become one, less the columns that differ.
 
     Examples
     --------
@@ -103,23 +127,17 @@ def read_design(path: FilePath, *, sheet: str | None = None) -> pd.DataFrame:
     {'time': 30, 'batch': 'b'}
     >>> folder.cleanup()
     """
-    table = read_table(path, sheet)
+    table = geo_samples(path) or read_table(path, sheet)
     if not len(table.columns[0]):
         raise table.error("a design needs a header, and a row for each sample.")
     if len(repeated := pd.Index(table.first)[pd.Index(table.first).duplicated()]):
         raise table.error(f"column names repeat: {some(repeated)}.")
-    likely = [k for k, name in enumerate(table.first) if _SAMPLE_COLUMN.fullmatch(plain(name))]
-    # A column `sample` may say which donor each cell is from.
-    distinct = [k for k in (*likely, 0) if len(table.text(k).unique()) == len(table.columns[k])]
-    distinct = [k for k in distinct if plain(table.first[k]) not in ROLES]
-    labels = table.first.index("condName") if "condName" in table.first else [*distinct, *likely, 0][0]
-    if plain(table.first[labels]) in ROLES:
-        raise table.error(f"no column names the samples: add one called sample to {some(table.first)}.")
+    labels = _naming_column(table)
     frame = pd.DataFrame(
         {name: _typed(table, k) for k, name in enumerate(table.first) if k != labels}, range(len(table.columns[0]))
     )
     try:
-        frame = _without_repeats(_unchained(frame.set_axis(pd.Index(table.names(labels).to_pandas()))))
+        frame = one_row_each(_with_series_filled(_unchained(frame.set_axis(pd.Index(table.names(labels).to_pandas())))))
     except InputError as error:
         raise table.error(str(error).removeprefix(f"{path}: ")) from None
     frame.attrs["file"] = str(existing(path).resolve())
@@ -147,21 +165,4 @@ def rows_for(table: Any, samples: pd.Index) -> pd.DataFrame:
         raise InputError(f"The design must be a table, not a path: pass read_design({str(table)!r}).")
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The design must be a DataFrame indexed by sample name; got {type(table).__name__}.")
-    table = _unchained(table)
-    if table.index.equals(samples):
-        return table
-    names = as_names(samples, "sample")
-    columns: Iterable[Any] = (column for name, column in table.items() if _SAMPLE_COLUMN.fullmatch(plain(str(name))))
-    labels = [
-        as_names(np.where(pd.isna(each), "", each.to_numpy(object)), "sample") for each in (table.index, *columns)
-    ]
-    best = max(labels, key=lambda each: names.isin(each).sum())
-    if len(absent := names[~names.isin(best)]):
-        if samples.equals(pd.RangeIndex(len(table))):
-            log.info("The samples have no names, so the rows of the design are taken in their order")
-            return table
-        raise InputError(
-            f"The design has no row for {len(absent):,} of the {len(names):,} samples: {some(absent)}. "
-            f"Its rows are named {some(best, 3)}; samples are matched by name."
-        )
-    return _without_repeats(table.set_axis(best)[best.isin(names)]).loc[names]
+    return matched_rows(_with_series_filled(_unchained(table)), samples)
