@@ -10,30 +10,15 @@ from scipy import sparse
 
 from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.names import GeneLookup, as_names, explain_mismatch, log, name_order
+from grnbridge.core.names import GeneLookup, explain_mismatch, log, name_order
 from grnbridge.core.network import Network
-from grnbridge.core.prior import UNKNOWN, Prior
-from grnbridge.core.regulons import signed
+from grnbridge.core.prior import Prior
 from grnbridge.errors import InputError, check_count
+from grnbridge.io.networks.regulons import regulons_from
 from grnbridge.preparation.prepare import as_experiment
 from grnbridge.runtime.tasks import spans
 
 _BLOCK_CELLS = 2**23
-
-
-def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataFrame:
-    if isinstance(network, Prior):
-        supported = network.edges[network.edges["belief"] > UNKNOWN]
-        return signed(supported, 2 * supported["belief"] - 1)
-    if isinstance(network, pd.DataFrame) and {"source", "target", "weight"} <= set(network):
-        ends = {end: as_names(network[end], end) for end in ("source", "target")}
-        table = pd.DataFrame(ends | {"weight": pd.to_numeric(network["weight"], errors="coerce").to_numpy(float)})
-        if not np.isfinite(table["weight"]).all() or table.duplicated(["source", "target"]).any():
-            raise InputError("Regulons must list each pair of source and target once, with a finite weight.")
-        return table
-    network = network if isinstance(network, Network) else Network(network)
-    # Where all scores tie, there are no best targets to choose.
-    return network.regulons(size if network.edges["score"].nunique() > 1 else None, fdr)
 
 
 def _with_own_targets(regulons: pd.DataFrame, names: GeneLookup) -> pd.DataFrame:

@@ -83,11 +83,20 @@ def activity(
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
+    network_regulators_in: per_file.NetworkRegulatorsIn = None,
+    network_column: per_file.NetworkColumn = None,
+    network_sheet: per_file.NetworkSheet = None,
+    prior_kind: per_file.PriorKind = None,
+    prior_regulators_in: per_file.PriorRegulatorsIn = None,
+    prior_column: per_file.OnePriorColumn = None,
+    prior_sheet: per_file.PriorSheet = None,
+    regulators_column: per_file.RegulatorsColumn = None,
+    regulators_sheet: per_file.RegulatorsSheet = None,
 ) -> None:
     """Estimate each regulator's activity in each sample or cell, and rank the regulators between groups."""
     given = dict(locals())
-    from grnbridge.analysis.activities import regulons_from
     from grnbridge.io.networks.gmt import write_gmt
+    from grnbridge.io.networks.regulons import regulons_from
 
     if sum(path is not None for path in (network, prior, regulators)) > 1:
         raise InputError("Give one of a network file, --prior, and --regulators to infer a network with.")
@@ -96,8 +105,8 @@ def activity(
     as_gmt = regulons is not None and regulons.suffix.lower() == ".gmt"
     tables = [output, *[_beside(output, "ranking")] * bool(group_by), *([regulons] if regulons and not as_gmt else [])]
     _check_outputs(tables, [report, regulons if as_gmt else None], [file, network, prior, regulators, design])
-    known = gb.read_network(network) if network else gb.read_prior(prior) if prior else None
-    names, table = per_file.load_regulators(regulators, None, None), gb.read_design(design) if design else None
+    known, table = per_file.load_known(given), gb.read_design(design) if design else None
+    names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
     x = shared.load_expression(given, regulators=names if known is None else known.genes)
     groups = _labels(x, group_by, table) if group_by else None
     options = {name: given[name] for name in ("values", "organism", "covariates", "transform", "missing", "duplicates")}
@@ -147,13 +156,17 @@ def compare(
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
     gene_column: shared.GeneColumn = None,
+    network_regulators_in: per_file.NetworkRegulatorsIn = None,
+    network_column: per_file.NetworkColumn = None,
+    network_sheet: per_file.NetworkSheet = None,
 ) -> None:
     """Find the edges and regulators that differ between two networks by more than resampling would change them."""
     given = dict(locals())
     if len(expression) > 2:
         raise InputError("Give --expression once, or once for each network.")
     _check_outputs([output, _beside(output, "regulators")], [], [first, second, design, *expression])
-    one, other = gb.read_network(first), gb.read_network(second)
+    reading = per_file.own_options("network", given)
+    one, other = (per_file.load_network("network", path, decimal=decimal, **reading) for path in (first, second))
     values = tuple(
         shared.load_expression(
             given | {"file": file, "layer": network.options.get("layer") or "X"}, regulators=network.genes

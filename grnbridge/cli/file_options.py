@@ -24,7 +24,10 @@ PriorRegulatorsIn = Annotated[
 PriorColumn = Annotated[
     list[str] | None, reading("The column that ranks a prior, or none; repeatable.", "--prior-column", "--column")
 ]
+PriorKind = Annotated[list[str] | None, reading("probability, evidence, score, signed or pvalue; repeatable.")]
 PriorSheet = Annotated[list[str] | None, reading("A prior's worksheet or R object; repeatable.")]
+# For a command that takes a network or a prior, where --column is the network's.
+OnePriorColumn = Annotated[list[str] | None, reading("The column that ranks the prior, or none.")]
 RegulatorsColumn = Annotated[str | None, reading("The column of names in the regulator file.")]
 RegulatorsSheet = Annotated[str | None, reading("The regulator file's worksheet or R object.")]
 
@@ -64,3 +67,19 @@ def load_priors(
         ]
     except InputError as error:
         raise InputError(str(error).replace("(--sheet)", "(--prior-sheet)")) from None
+
+
+def own_options(role: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Of a command's options, those that say how to read the file in this role."""
+    return {
+        name: given[key] for name in ("regulators_in", "column", "sheet", "kind") if (key := f"{role}_{name}") in given
+    }
+
+
+def load_known(given: dict[str, Any]) -> "gb.Network | gb.Prior | None":
+    """The regulators' targets, for a command that takes a network or a prior."""
+    if given["network"]:
+        return load_network("network", given["network"], decimal=given["decimal"], **own_options("network", given))
+    if given["prior"]:
+        return load_priors([given["prior"]], given["decimal"], **own_options("prior", given))[0]
+    return None

@@ -11,7 +11,7 @@ import grnbridge as gb
 from grnbridge import choices
 from grnbridge.cli import file_options as per_file
 from grnbridge.cli import options as shared
-from grnbridge.cli.options import designing, parsed, reading, running, tuning
+from grnbridge.cli.options import designing, parsed, running, tuning
 from grnbridge.errors import InputError, some
 from grnbridge.runtime.atomic import check_output
 
@@ -98,9 +98,7 @@ def infer(
     gene_column: shared.GeneColumn = None,
     missing: shared.Missing = "error",
     duplicates: shared.Duplicates = "error",
-    prior_kind: Annotated[
-        list[str] | None, reading("probability, evidence, score, signed or pvalue; repeatable.")
-    ] = None,
+    prior_kind: per_file.PriorKind = None,
     prior_regulators_in: per_file.PriorRegulatorsIn = None,
     prior_column: per_file.PriorColumn = None,
     prior_sheet: per_file.PriorSheet = None,
@@ -139,15 +137,7 @@ def infer(
     names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
     table = gb.read_design(design) if design else None
     if prior or reliability:
-        priors = per_file.load_priors(
-            prior or [],
-            decimal,
-            names,
-            kind=prior_kind,
-            regulators_in=prior_regulators_in,
-            column=prior_column,
-            sheet=prior_sheet,
-        )
+        priors = per_file.load_priors(prior or [], decimal, names, **per_file.own_options("prior", given))
         chosen["prior"] = gb.combine_priors(priors, reliability) if len(priors) > 1 or reliability else priors[0]
     x = shared.load_expression(given | chosen, regulators=names, prior=chosen.get("prior"))
     limits.check_fits(file_format, x.var_names if is_h5ad(file) else x.columns, names, chosen)
@@ -196,23 +186,13 @@ def evaluate(
     organism: shared.Organism = None,
 ) -> None:
     """Score a network against a gold standard."""
-    scores = gb.evaluate(
-        per_file.load_network(
-            "network",
-            network,
-            regulators_in=network_regulators_in,
-            column=network_column,
-            sheet=network_sheet,
-            decimal=decimal,
-        ),
-        per_file.load_network(
-            "gold", gold, regulators_in=gold_regulators_in, column=gold_column, sheet=gold_sheet, decimal=decimal
-        ),
-        directed=not undirected,
-        regulators=per_file.load_regulators(regulators, regulators_sheet, regulators_column),
-        top=top,
-        organism=organism,
+    given = dict(locals())
+    names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
+    predicted, truth = (
+        per_file.load_network(role, given[role], decimal=decimal, regulators=names, **per_file.own_options(role, given))
+        for role in ("network", "gold")
     )
+    scores = gb.evaluate(predicted, truth, directed=not undirected, regulators=names, top=top, organism=organism)
     print(json.dumps(scores.to_dict()) if as_json else scores)
 
 
@@ -233,16 +213,12 @@ def report(
     regulators_sheet: per_file.RegulatorsSheet = None,
 ) -> None:
     """Write one offline HTML page about a network."""
+    given = dict(locals())
     check_output(output, [network, gold, regulators])
-    gb.report(
-        per_file.load_network(
-            "network", network, regulators_in=network_regulators_in, column=network_column, sheet=network_sheet
-        ),
-        output,
-        gold=gold
-        and per_file.load_network("gold", gold, regulators_in=gold_regulators_in, column=gold_column, sheet=gold_sheet),
-        directed=not undirected,
-        regulators=per_file.load_regulators(regulators, regulators_sheet, regulators_column),
-        rows=rows,
+    names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
+    shown, truth = (
+        given[role] and per_file.load_network(role, given[role], regulators=names, **per_file.own_options(role, given))
+        for role in ("network", "gold")
     )
+    gb.report(shown, output, gold=truth, directed=not undirected, regulators=names, rows=rows)
     log.info(f"Wrote {output}")

@@ -21,20 +21,20 @@ COLOURS = {1: "#d55e00", -1: "#0072b2", 0: "#7b8794"}
 _MOST_LABELS, _MOST_CLUSTERED = 60, 5000
 
 
-def _new_axes(size: tuple[float, float], columns: int = 1) -> Any:
+def new_axes(size: tuple[float, float], columns: int = 1) -> Any:
     import matplotlib.pyplot as plt
 
     return plt.subplots(1, columns, figsize=size, layout="constrained")[1]
 
 
-def _literal(name: object) -> str:
+def literal(name: object) -> str:
     """matplotlib reads what stands between dollar signs as a formula."""
     return str(name).replace("$", r"\$")
 
 
 def plot_curves(scores: "Scores", axes: Sequence[Any] | None = None, label: str | None = None) -> Sequence[Any]:
-    roc, pr = axes = _new_axes((9, 4), 2) if axes is None else axes
-    curve, name = scores.curve, f"{_literal(label)}: " if label else ""
+    roc, pr = axes = new_axes((9, 4), 2) if axes is None else axes
+    curve, name = scores.curve, f"{literal(label)}: " if label else ""
     if not roc.lines:
         roc.plot([0, 1], [0, 1], ":", color=COLOURS[0])
         pr.axhline(scores.chance, linestyle=":", color=COLOURS[0], label=f"chance {scores.chance:.3f}")
@@ -90,7 +90,7 @@ def plot_network(network: "Network", gene: str | None = None, top: int | None = 
     if gene is not None and str(gene) not in network.genes:
         gene = {label: name for name, label in labels.items()}.get(str(gene), gene)
     edges = drawn_edges(network, gene, top or (50 if gene is None else 20))
-    ax = ax or _new_axes((8, 7))
+    ax = ax or new_axes((8, 7))
     places = layout(edges)
     for source, target, _, directed, sign in edges.iloc[:, :5].itertuples(index=False):
         style = {"arrowstyle": "-|>" if directed else "-", "color": COLOURS[sign], "shrinkA": 6, "shrinkB": 6}
@@ -99,12 +99,12 @@ def plot_network(network: "Network", gene: str | None = None, top: int | None = 
     for name, place in places.items():
         ax.scatter(*place, s=70, color="#1f2933" if name in leading else "#cbd2d9", zorder=3)
         ax.annotate(
-            _literal(labels.get(name, name)), place, (0, 7), textcoords="offset points", ha="center", fontsize=8
+            literal(labels.get(name, name)), place, (0, 7), textcoords="offset points", ha="center", fontsize=8
         )
     for sign, meaning in ((1, "rise together"), (-1, "move oppositely")):
         ax.plot([], color=COLOURS[sign], label=meaning)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
-    whose = "" if gene is None else f" of {_literal(labels.get(str(gene), gene))}"
+    whose = "" if gene is None else f" of {literal(labels.get(str(gene), gene))}"
     ax.set(title=f"The {len(edges)} best edges{whose}", xlim=(0, 1), ylim=(1, 0))
     ax.set_axis_off()
     return ax
@@ -143,12 +143,12 @@ def plot_matrix(scores: "pd.DataFrame | Network", ax: "Axes | None" = None) -> "
     np.fill_diagonal(values, 0)
     largest, pairs = np.abs(values).max() or 1, np.triu_indices(size, 1)
     order = leaves_list(linkage(largest - np.maximum(np.abs(values[pairs]), np.abs(values.T[pairs])), "average"))
-    ax, signed = ax or _new_axes((7.5, 6.5)), values.min() < 0
+    ax, signed = ax or new_axes((7.5, 6.5)), values.min() < 0
     np.fill_diagonal(values, np.nan)
     image = ax.imshow(
         values[np.ix_(order, order)], "RdBu_r" if signed else "Reds", vmin=-largest * signed, vmax=largest
     )
-    labels = [_literal(name) for name in matrix.index[order]] if size <= _MOST_LABELS else []
+    labels = [literal(name) for name in matrix.index[order]] if size <= _MOST_LABELS else []
     ax.set_xticks(range(len(labels)), labels, rotation=90, fontsize=7)
     ax.set_yticks(range(len(labels)), labels, fontsize=7)
     ax.figure.colorbar(image, ax=ax, label="Score", shrink=0.8)
@@ -195,11 +195,11 @@ def plot_edge(x: Any, source: str, target: str, ax: Any = None, **preparation: A
     from grnbridge.measures.pair import dependence
 
     (a, b), (source, target) = _prepared_genes(x, [str(source), str(target)], preparation)
-    ax = ax or _new_axes((4.5, 4.5))
+    ax = ax or new_axes((4.5, 4.5))
     ax.scatter(a, b, s=14, alpha=0.6, linewidths=0)
     ax.set(
-        xlabel=_literal(source),
-        ylabel=_literal(target),
+        xlabel=literal(source),
+        ylabel=literal(target),
         title=f"Pearson {dependence(a, b):.2f}, dcor {dependence(a, b, 'dcor'):.2f}",
     )
     return ax

@@ -11,6 +11,7 @@ import pandas as pd
 from grnbridge.choices import Axis, DecimalMark
 from grnbridge.core.names import plain
 from grnbridge.errors import DataWarning, cut, some
+from grnbridge.genes.matching import GeneNames
 from grnbridge.io.designs.carried import carry
 from grnbridge.io.designs.sample_tables import time_column
 from grnbridge.io.tables import column_names as named
@@ -96,6 +97,9 @@ def _orientation(table: Table, label: int | None, columns: list[str], known: set
     def mostly(pattern: re.Pattern[str], names: Sequence[str] | np.ndarray) -> bool:
         return sum(bool(pattern.fullmatch(name)) for name in names[:100]) > len(names[:100]) / 2
 
+    def known_among(names: Sequence[str] | np.ndarray) -> int:
+        return len(set(GeneNames.of(pd.Index(names)).find(known)).intersection(names)) if known else 0
+
     if label is None:
         if known.isdisjoint(columns) and (mostly(named.SAMPLE_NAME, columns) or mostly(_ACCESSION, columns)):
             raise table.error(
@@ -106,7 +110,7 @@ def _orientation(table: Table, label: int | None, columns: list[str], known: set
     rows, corner, heads = table.text(label).to_numpy(), table.first[label], set(map(plain, table.first))
     # What speaks for genes in rows, and what for genes in columns.
     evidence = {
-        "regulator or prior names": (len(known.intersection(rows)), len(known.intersection(columns))),
+        "regulator or prior names": (known_among(rows), known_among(columns)),
         f"the corner cell {cut(corner)!r}": [
             bool(kind.fullmatch(plain(corner))) for kind in (named.GENE, named.SAMPLE)
         ],
