@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from grnbridge.core.names import plain
+from grnbridge.io.expression.feature_types import gene_rows
 
 _SYMBOL_COLUMNS = {"featurename", "genename", "genenames", "genesymbol", "genesymbols", "symbol", "symbols"}
 
@@ -16,7 +17,8 @@ def names_and_symbols(x: Any, genes: pd.Index, known: Collection[str]) -> tuple[
     One with gaps or repeats cannot, and gives their symbols, as does a column that is called so.
     """
     tables = (getattr(each, "var", None) for each in (x, getattr(x, "raw", None)) if hasattr(each, "var_names"))
-    table = next((var for var in tables if isinstance(var, pd.DataFrame) and var.index.equals(genes)), pd.DataFrame())
+    of_genes = (var[gene_rows(var)[0]] for var in tables if isinstance(var, pd.DataFrame))
+    table = next((var for var in of_genes if var.index.equals(genes)), pd.DataFrame())
     texts = {str(name): pd.Index(column.astype(object)).rename(None) for name, column in table.items()}
     texts = {name: text.where(text != "") for name, text in texts.items() if text.dropna().inferred_type == "string"}
     if texts and known and not genes.isin(known).any():
