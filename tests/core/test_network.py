@@ -22,9 +22,10 @@ def test_our_own_matrix_is_read_the_right_way_round(genes, transposed, tmp_path)
         assert gb.evaluate(given, network).f1 == gb.evaluate(network, given).f1 == 1
 
 
-def test_unnamed_axes_have_regulators_in_columns_and_the_option_outranks_names():
+def test_unnamed_axes_are_not_guessed_and_the_option_outranks_names():
     matrix = gb.Network([("a", "b", 0.9)]).to_matrix()
-    assert pairs(gb.make_prior(matrix.rename_axis(index=None, columns=None))) == [["b", "a"]]
+    with pytest.raises(gb.InputError, match="regulators_in"):
+        gb.make_prior(matrix.rename_axis(index=None, columns=None))
     assert pairs(gb.make_prior(matrix, regulators_in="columns")) == [["b", "a"]]
 
 

@@ -117,7 +117,8 @@ def test_a_stored_network_keeps_the_version_that_says_what_its_q_values_mean(tmp
 @pytest.mark.parametrize("suffix", ["tsv", "csv", "parquet", "graphml", "rds", "xlsx"])
 def test_fold_changes_and_marks_read_back(tmp_path, suffix):
     sim = gb.simulate(8, 12, knockouts=2, replicates=3)
-    network = gb.infer(sim.expression.drop(columns=sim.design["perturbed"].iloc[-1]), design=sim.design)
+    with pytest.warns(gb.DataWarning, match="not measured"):
+        network = gb.infer(sim.expression.drop(columns=sim.design["perturbed"].iloc[-1]), design=sim.design)
     assert 0 < network.edges["log2_fold_change"].count() < len(network)
     network.write(tmp_path / f"net.{suffix}")
     pd.testing.assert_frame_equal(gb.read_network(tmp_path / f"net.{suffix}").edges, network.edges)

@@ -34,7 +34,8 @@ def test_perturbations_give_direction_and_sign_and_discount_the_detour(shift, co
 
 def test_a_perturbed_gene_need_not_be_measured():
     x, design = chain(dict.fromkeys("ADEFG", -8))
-    network = gb.infer(x.drop(columns=["A", "C"]), design=design)
+    with pytest.warns(gb.DataWarning, match="not measured"):
+        network = gb.infer(x.drop(columns=["A", "C"]), design=design)
     assert network.edges.loc[0, ["source", "target", "sign", "evidence"]].tolist() == ["A", "B", 1, "perturbation"]
 
 

@@ -15,6 +15,7 @@ def test_work_that_cannot_fit_is_refused():
 def test_missing_packages_are_named(monkeypatch, tmp_path):
     for package in ("anndata", "distributed"):
         monkeypatch.setitem(sys.modules, package, None)
+    (tmp_path / "cells.h5ad").write_bytes(b"\x89HDF")
     with pytest.raises(gb.MissingDependency, match="pip install anndata"):
         gb.read_expression(tmp_path / "cells.h5ad")
     with pytest.raises(gb.MissingDependency, match="needs Dask"), gb.execution(scheduler="never used"):
