@@ -63,13 +63,10 @@ def infer(
     format: Annotated[choices.FileFormat | None, Option(help="In place of the suffix.")] = None,
     report: Annotated[Path | None, Option(help="Also write this HTML page about the network.")] = None,
     design: shared.Design = None,
-    time: Annotated[str | None, designing("The column of times, if it is not called time.")] = None,
-    series: Annotated[str | None, designing("The column that names each time series, if not series.")] = None,
-    perturbed: Annotated[str | None, designing("The column of perturbed genes, if not perturbed.")] = None,
-    controls: Annotated[
-        list[str] | None,
-        designing("A label among the perturbed genes that is a control; repeatable.", "--control", "--controls"),
-    ] = None,
+    time: shared.Time = None,
+    series: shared.Series = None,
+    perturbed: shared.Perturbed = None,
+    controls: shared.Controls = None,
     covariates: Annotated[
         list[str] | None, designing("A column, such as the batch, whose effect is removed; repeatable.", "--covariate")
     ] = None,
@@ -211,13 +208,17 @@ def report(
     gold_sheet: per_file.GoldSheet = None,
     regulators_column: per_file.RegulatorsColumn = None,
     regulators_sheet: per_file.RegulatorsSheet = None,
+    decimal: shared.Decimal = None,
 ) -> None:
     """Write one offline HTML page about a network."""
     given = dict(locals())
     check_output(output, [network, gold, regulators])
     names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
     shown, truth = (
-        given[role] and per_file.load_network(role, given[role], regulators=names, **per_file.own_options(role, given))
+        given[role]
+        and per_file.load_network(
+            role, given[role], decimal=decimal, regulators=names, **per_file.own_options(role, given)
+        )
         for role in ("network", "gold")
     )
     gb.report(shown, output, gold=truth, directed=not undirected, regulators=names, rows=rows)

@@ -29,6 +29,15 @@ def running(help: str, *names: str) -> Any:
 
 Regulators = Annotated[Path | None, Option(help="A file of regulator names.", show_default=False)]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Size = Annotated[int, tuning("How many of each regulator's best targets count.")]
+Time = Annotated[str | None, designing("The column of times, if it is not called time.")]
+Series = Annotated[str | None, designing("The column that names each time series, if not series.")]
+Perturbed = Annotated[str | None, designing("The column of perturbed genes, if not perturbed.")]
+Controls = Annotated[
+    list[str] | None,
+    designing("A label among the perturbed genes that is a control; repeatable.", "--control", "--controls"),
+]
+Replicate = Annotated[str | None, designing("The column that names each cell's donor or culture.")]
 GenesIn = Annotated[choices.Axis | None, reading("Needed when the file does not show it.")]
 GeneColumn = Annotated[str | None, reading("The column that names the genes, if there are several.")]
 Samples = Annotated[str | None, reading("all (even if names repeat), or how many leading samples to keep.")]
