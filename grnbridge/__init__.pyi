@@ -2,6 +2,8 @@
 from .analysis.activities import activity as activity
 from .analysis.comparison import Comparison as Comparison
 from .analysis.comparison import compare as compare
+from .analysis.drivers import drivers as drivers
+from .analysis.findings import Drivers as Drivers
 from .analysis.graphs import d_separated as d_separated
 from .analysis.graphs import shd as shd
 from .analysis.graphs import to_cpdag as to_cpdag

@@ -1,16 +1,33 @@
 """Rank regulators by how their activity differs between groups of samples."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from grnbridge.errors import InputError, some
+from grnbridge.analysis import replicates
+from grnbridge.analysis.group_model import GroupModel
+from grnbridge.analysis.regulon_weights import LEARNED_HERE
+from grnbridge.analysis.set_test import among_regulators
+from grnbridge.core.names import log
+from grnbridge.errors import InputError
+from grnbridge.io.designs.design_columns import DesignOptions, column_named, design_of, sample_table
 from grnbridge.measures.significance import q_values
 from grnbridge.methods.groups import group_members
 
 
-def rank_regulators(activities: pd.DataFrame, groups: pd.Series, reference: object = None) -> pd.DataFrame:
+def rank_regulators(
+    activities: pd.DataFrame,
+    groups: pd.Series,
+    reference: object = None,
+    *,
+    replicate: str | None = None,
+    design: pd.DataFrame | None = None,
+    covariates: str | Iterable[str] | None = None,
+) -> pd.DataFrame:
     """Rank regulators by the difference in their activity between each group and the rest.
+
+    Where the expression values are at hand, `drivers` tells more.
 
     Parameters
     ----------
@@ -18,15 +35,15 @@ def rank_regulators(activities: pd.DataFrame, groups: pd.Series, reference: obje
         From `activity`.
     groups : Series
         Each sample's label, indexed by sample name, such as a column of an AnnData's `obs`.
-    reference : label, optional
-        Compare each other group with this one, in place of the rest.
+    reference, replicate, design, covariates
+        As in `drivers`. A replicate's cells are averaged.
 
     Returns
     -------
     DataFrame
-        group, regulator, difference (of the means), effect (the difference in standard deviations), p_value (of
-        Welch's test) and q_value; within a group, the most raised regulator first. The test takes samples as
-        independent, which cells of one donor are not.
+        group, regulator, difference (of the means), effect (the difference in standard deviations), p_value and
+        q_value; within a group, the most raised regulator first. To pass, a regulator must differ by more than
+        replicates do, and by more than most regulators do.
 
     Examples
     --------
@@ -36,29 +53,26 @@ def rank_regulators(activities: pd.DataFrame, groups: pd.Series, reference: obje
     """
     if not isinstance(groups, pd.Series):
         raise InputError(f"groups takes a Series of labels by sample name; got {type(groups).__name__}.")
-    values = activities.to_numpy(float)
+    values, samples = activities.to_numpy(float), activities.index
     scored = ~np.isnan(values).all(axis=1)
-    members = {name: rows[scored[rows]] for name, rows in group_members(None, activities.index, groups, None).items()}
-    if reference is not None and reference not in members:
-        raise InputError(f"The reference {reference!r} is none of the groups: {some(members)}.")
-    tables, everyone = [], np.concatenate(list(members.values()))
-    for group, rows in members.items():
-        inside, outside = (
-            values[rows],
-            values[np.setdiff1d(everyone, rows) if reference is None else members[reference]],
-        )
-        if group == reference or min(len(inside), len(outside)) < 2:
-            continue
-        (mean, spread), (other_mean, other_spread) = (
-            (v.mean(axis=0), v.std(axis=0, ddof=1)) for v in (inside, outside)
-        )
-        with np.errstate(divide="ignore", invalid="ignore"):
-            test = stats.ttest_ind_from_stats(mean, spread, len(inside), other_mean, other_spread, len(outside), False)
-            effect = (mean - other_mean) / np.sqrt((spread**2 + other_spread**2) / 2)
-        p = np.nan_to_num(test.pvalue, nan=1)
-        table = {"group": group, "regulator": activities.columns, "difference": mean - other_mean, "effect": effect}
-        table |= {"p_value": p, "q_value": q_values(p)}
-        tables.append(pd.DataFrame(table).sort_values("effect", ascending=False, kind="stable"))
-    if not tables:
-        raise InputError(f"Ranking needs two groups of at least two samples; the groups are {some(members)}.")
+    members = {name: rows[scored[rows]] for name, rows in group_members(None, samples, groups, None).items()}
+    table = sample_table(None, samples, design, needed=False)
+    known = design_of(table, samples, pd.Index([]), (), DesignOptions(design, covariates=covariates))
+    if replicate is None:
+        units = replicates.as_given(known, members)
+    else:
+        units = replicates.by_replicate(known, members, column_named(table, replicate, "replicate"))
+    model = GroupModel(units.members, reference, units.design)
+    if not model.freedom:
+        raise InputError("Ranking needs replicates: these groups and covariates leave no sample to estimate the noise.")
+    found = model.differences((units.parts @ np.nan_to_num(values)).T / units.parts.sum(axis=1))
+    p = np.maximum(found.p_values, [among_regulators(t) for t in found.t])
+    if learned := activities.attrs.get("note") == LEARNED_HERE:
+        log.info(LEARNED_HERE)
+    tables = []
+    for group, difference, own_p in zip(model.groups, found.effects, p, strict=True):
+        columns = {"group": group, "regulator": activities.columns, "difference": difference}
+        columns |= {"effect": difference / np.maximum(found.spreads, 1e-300)}
+        columns |= {"p_value": np.nan if learned else own_p, "q_value": np.nan if learned else q_values(own_p)}
+        tables.append(pd.DataFrame(columns).sort_values("effect", ascending=False, kind="stable"))
     return pd.concat(tables, ignore_index=True)

@@ -294,7 +294,10 @@ class Network:
           source target  weight
         0      a      b     0.9
         """
-        return regulons_of(self.edges, self.regulators, size, fdr)
+        regulons = regulons_of(self.edges, self.regulators, size, fdr)
+        # So that a test knows regulons that were learned from its own samples.
+        regulons.attrs = {key: value for key, value in self.details.items() if key == "signature"}
+        return regulons
 
     def to_networkx(self) -> Any:
         """The network as a NetworkX graph, whose edges carry the other columns as attributes.
