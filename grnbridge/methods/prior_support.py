@@ -109,7 +109,7 @@ def report_weight(details: dict[str, Any]) -> None:
 
 
 def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool) -> None:
-    """Add the columns `prior`, `support` and `conflict`. Undirected edges may take the prior's sign."""
+    """Add the columns `prior`, `support`, `prior_sign` and `conflict`. Undirected edges may take the prior's sign."""
     source, target = edges.source.astype(np.int64), edges.target.astype(np.int64)
     if not ordered_pairs:
         prior, source, target = prior.undirected(n_genes), np.minimum(source, target), np.maximum(source, target)
@@ -124,4 +124,5 @@ def mark_support(edges: Edges, prior: Beliefs, n_genes: int, ordered_pairs: bool
     edges.columns["prior"] = belief
     edges.columns["support"] = np.array(["neither", "data", "prior", "both"], object)[in_data + 2 * in_prior]
     if prior.sign.any():
+        edges.columns["prior_sign"] = sign
         edges.columns["conflict"] = in_prior & in_data & (sign * edges.columns["sign"] < 0)

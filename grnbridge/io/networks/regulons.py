@@ -14,6 +14,19 @@ from grnbridge.io.networks.edge_table import as_edge_table
 from grnbridge.io.networks.priors import make_prior
 from grnbridge.io.networks.reading import CURATED
 
+# With fewer known targets, a regulator's best edges stand in for them.
+_FEWEST_LISTED = 5
+
+
+def _listed_targets(edges: pd.DataFrame) -> pd.DataFrame:
+    """Of a network that had a prior. The data weigh the known targets, and give the signs that the prior lacks."""
+    listed = edges[(edges["prior"] > UNKNOWN) & edges["directed"]]
+    listed = listed[listed.groupby("source")["target"].transform("size") >= _FEWEST_LISTED]
+    known = listed.get("prior_sign", 0 * listed["sign"])
+    found = listed["sign"].where(listed.get("q_value", 0 * listed["score"]) <= 0.05, 0)
+    fit = listed.groupby("source")["score"].rank(pct=True)
+    return signed(listed.assign(sign=known.where(known != 0, found)), (2 * listed["prior"] - 1) * (1 + fit))
+
 
 def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataFrame:
     """Source, target and weight. Only a ranking is cut to `size`: priors, weights and curated lists are used whole."""
@@ -34,4 +47,10 @@ def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataF
     if curated and fdr is None:
         return regulons_from(make_prior(ranked, "probability"), size, fdr)
     # Where all scores tie, there are no best targets to choose.
-    return ranked.regulons(size if ranked.edges["score"].nunique() > 1 else None, fdr)
+    best = ranked.regulons(size if ranked.edges["score"].nunique() > 1 else None, fdr)
+    if fdr is not None or not {"prior", "support"} <= set(ranked.edges):
+        return best
+    listed = _listed_targets(ranked.edges)
+    regulons = pd.concat([listed, best[~best["source"].isin(listed["source"])]], ignore_index=True)
+    regulons.attrs = best.attrs
+    return regulons
