@@ -30,9 +30,10 @@ class Step(NamedTuple):
     """A command is followed by the roles of its files, if each has options of its own, such as --gold-column."""
 
 
-PREPARING = Step("prepare infer", "infer activity")
-READING_VALUES = Step("read_expression", "infer activity compare")
-NETWORK_FILES = "infer:prior evaluate:network,gold report:network,gold activity:network,prior compare:network"
+PREPARING = Step("prepare infer", "infer activity drivers")
+READING_VALUES = Step("read_expression", "infer activity drivers compare")
+NETWORK_FILES = "infer:prior evaluate:network,gold report:network,gold compare:network "
+NETWORK_FILES += "activity:network,prior drivers:network,prior"
 # The first start of a path that fits decides. A module with advice and no row here fails a test.
 STEPS = {
     "analysis/activities": Step("activity", "activity"),
@@ -50,7 +51,7 @@ STEPS = {
     "io/expression/objects": PREPARING,
     "io/expression/result_tables": Step("drivers", "drivers"),
     "io/expression/": READING_VALUES,
-    "io/networks/priors": Step("read_prior", "infer:prior activity:prior"),
+    "io/networks/priors": Step("read_prior", "infer:prior activity:prior drivers:prior"),
     "io/networks/": Step("read_network read_prior", NETWORK_FILES),
     "io/r/": READING_VALUES,
     "io/tables/writers": Step("infer", "infer"),

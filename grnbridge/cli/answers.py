@@ -1,4 +1,4 @@
-"""The commands that ask a network questions: where its regulators are active, and what differs from another."""
+"""The commands that ask where regulators are active, and which drive a contrast."""
 
 import logging
 from pathlib import Path
@@ -11,47 +11,46 @@ from grnbridge import choices
 from grnbridge.cli import file_options as per_file
 from grnbridge.cli import options as shared
 from grnbridge.cli.options import designing, tuning
+from grnbridge.cli.tables import beside, check_outputs, write_table
 from grnbridge.errors import InputError, some
-from grnbridge.runtime.atomic import check_output, replacing
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 log = logging.getLogger("grnbridge")
-Size = Annotated[int, tuning("How many of each regulator's best targets count.")]
-_SEPARATORS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
 
 
-def _beside(output: Path, label: str) -> Path:
-    return output.with_stem(f"{output.stem}_{label}")
+Reference = Annotated[str | None, designing("The group to compare with; the rest by default.")]
+Covariates = Annotated[list[str] | None, designing("A column such as the donor or batch; repeatable.", "--covariate")]
+EdgeFdr = Annotated[float | None, tuning("Use only edges with a q-value up to this.")]
+MinSize = Annotated[int, tuning("Leave out regulators with fewer targets.")]
+Transform = Annotated[choices.Transform, tuning("auto recognises the values; none takes them as given.")]
+_ROLES = ("time", "series", "perturbed", "controls", "covariates")
+_PREPARING = (*_ROLES, "values", "organism", "transform", "missing", "duplicates")
+_OF_CONTRAST = ("group_by", "reference", "replicate", "size", "fdr", "min_size")
 
 
-def _check_outputs(tables: list[Path], others: list[Path | None], inputs: list[Path | None]) -> None:
-    if wrong := [table for table in tables if table.suffix.lower() not in _SEPARATORS]:
-        raise InputError(f"{wrong[0]}: this table can be written as {some(_SEPARATORS)}.")
-    outputs = [check_output(path, inputs) for path in (*tables, *filter(None, others))]
-    if len(set(outputs)) < len(outputs):
-        raise InputError("Two outputs have the same name; give each its own.")
+def _inputs(given: dict[str, Any]) -> tuple[Any, Any]:
+    """The experiment or the result table, and the regulators' targets, which are inferred if none are given."""
+    from grnbridge.io.expression.result_tables import is_result_table, read_results
 
-
-def _write_table(table: "pd.DataFrame", path: Path, what: str) -> None:
-    from grnbridge.io.tables.writers import write_delimited
-
-    with replacing(path) as draft:
-        write_delimited(table, draft, _SEPARATORS[path.suffix.lower()])
-    log.info(f"Wrote {what} to {path}")
-
-
-def _labels(x: Any, by: str, design: "pd.DataFrame | None") -> "pd.Series":
-    import pandas as pd
-
-    from grnbridge.methods.groups import group_members
-
-    samples = x.index if isinstance(x, pd.DataFrame) else x.obs_names
-    labels = pd.Series(None, samples, object, by)
-    for group, rows in group_members(x, samples, by, design).items():
-        labels.iloc[rows] = str(group)
-    return labels
+    if sum(given[name] is not None for name in ("network", "prior", "regulators")) > 1:
+        raise InputError("Give one of a network file, --prior, and --regulators to infer a network with.")
+    if given["group_by"] is None and (given["reference"] is not None or given["replicate"] is not None):
+        raise InputError("--reference and --replicate need --group-by.")
+    known = per_file.load_known(given)
+    if given["group_by"] is None and is_result_table(given["file"], given["sheet"]):
+        if known is None or any(given[name] for name in ("design", *_ROLES)):
+            raise InputError("A result table is one contrast already. It needs --prior or a network, and no design.")
+        return read_results(given["file"], given["sheet"]), known
+    listed = per_file.load_regulators(given["regulators"], given["regulators_sheet"], given["regulators_column"])
+    names, design = listed if known is None else known.genes, given["design"] and gb.read_design(given["design"])
+    x = shared.load_expression(given, regulators=names)
+    experiment = gb.prepare(x, design=design, regulators=names, **{name: given[name] for name in _PREPARING})
+    if known is None:
+        known = gb.infer(experiment, top=choices.COMMAND_TOP)
+        known.details["read"] = x.attrs["read"]
+    return experiment, known
 
 
 def activity(
@@ -64,12 +63,18 @@ def activity(
     regulons: Annotated[Path | None, Option(help="Also write the regulons, as a table or .gmt.")] = None,
     design: shared.Design = None,
     group_by: Annotated[str | None, designing("Rank the regulators between its groups, in NAME_ranking.tsv.")] = None,
-    reference: Annotated[str | None, designing("The group to compare with; the rest by default.")] = None,
-    covariates: Annotated[list[str] | None, designing("A column whose effect is removed.", "--covariate")] = None,
-    size: Size = choices.REGULON_SIZE,
-    fdr: Annotated[float | None, tuning("Use only edges with a q-value up to this.")] = None,
-    min_size: Annotated[int, tuning("Leave out regulators with fewer targets.")] = 5,
-    transform: Annotated[choices.Transform, tuning("auto recognises the values; none takes them as given.")] = "auto",
+    reference: Reference = None,
+    replicate: shared.Replicate = None,
+    covariates: Covariates = None,
+    time: shared.Time = None,
+    series: shared.Series = None,
+    perturbed: shared.Perturbed = None,
+    controls: shared.Controls = None,
+    method: Annotated[choices.ActivityMethod, tuning("ulm gives decoupler's numbers.")] = "specific",
+    size: shared.Size = choices.REGULON_SIZE,
+    fdr: EdgeFdr = None,
+    min_size: MinSize = 5,
+    transform: Transform = "auto",
     genes_in: shared.GenesIn = None,
     samples: shared.Samples = None,
     header: shared.Header = None,
@@ -98,56 +103,52 @@ def activity(
     from grnbridge.io.networks.gmt import write_gmt
     from grnbridge.io.networks.regulons import regulons_from
 
-    if sum(path is not None for path in (network, prior, regulators)) > 1:
-        raise InputError("Give one of a network file, --prior, and --regulators to infer a network with.")
-    if reference is not None and group_by is None:
-        raise InputError("--reference needs --group-by.")
     as_gmt = regulons is not None and regulons.suffix.lower() == ".gmt"
-    tables = [output, *[_beside(output, "ranking")] * bool(group_by), *([regulons] if regulons and not as_gmt else [])]
-    _check_outputs(tables, [report, regulons if as_gmt else None], [file, network, prior, regulators, design])
-    known, table = per_file.load_known(given), gb.read_design(design) if design else None
-    names = per_file.load_regulators(regulators, regulators_sheet, regulators_column)
-    x = shared.load_expression(given, regulators=names if known is None else known.genes)
-    groups = _labels(x, group_by, table) if group_by else None
-    options = {name: given[name] for name in ("values", "organism", "covariates", "transform", "missing", "duplicates")}
-    experiment = gb.prepare(x, design=table, regulators=names if known is None else known.genes, **options)
-    if known is None:
-        known = gb.infer(experiment, top=choices.COMMAND_TOP)
-        known.details["read"] = x.attrs["read"]
-    weights = regulons_from(known, size, fdr)
-    activities = gb.activity(experiment, weights, min_size=min_size)
-    ranking = None if groups is None else gb.rank_regulators(activities, groups, reference)
+    tables = [output, *[beside(output, "ranking")] * bool(group_by), *([regulons] if regulons and not as_gmt else [])]
+    check_outputs(tables, [report, regulons if as_gmt else None], [file, network, prior, regulators, design])
+    x, known = _inputs(given)
+    found = gb.drivers(x, known, **{name: given[name] for name in _OF_CONTRAST}) if group_by else None
+    weights, own = regulons_from(known, size, fdr), None if isinstance(x, gb.Experiment) else organism
+    activities = gb.activity(x, weights, method=method, min_size=min_size, organism=own)
     by_regulator = activities.T.rename_axis("regulator").reset_index()
-    _write_table(by_regulator, output, f"the activities of {len(by_regulator):,} regulators")
-    if ranking is not None:
-        symbols = experiment.gene_names.symbols(ranking["regulator"])
-        if (symbols != ranking["regulator"]).any():
-            ranking["symbol"] = symbols
-        for group, leaders in ranking.groupby("group", sort=False)["symbol" if "symbol" in ranking else "regulator"]:
-            log.info(f"Most raised in {group}: {', '.join(leaders.head(10))}")
-        _write_table(ranking, _beside(output, "ranking"), "their ranking")
+    write_table(by_regulator, output, f"the activities of {len(by_regulator):,} regulators")
+    if found is not None:
+        log.info(found.summary())
+        write_table(found.regulators, beside(output, "ranking"), "their ranking")
     if regulons and as_gmt:
         write_gmt(weights, regulons)
     elif regulons:
-        _write_table(weights, regulons, "the regulons")
+        write_table(weights, regulons, "the regulons")
     if report:
-        shown = known if isinstance(known, gb.Network) else weights
-        gb.report(shown, report, activities=activities, groups=groups)
+        gb.report(known if isinstance(known, gb.Network) else weights, report, activities=activities, drivers=found)
         log.info(f"Wrote {report}")
 
 
-def compare(
-    first: Annotated[Path, Argument(help="A network file.")],
-    second: Annotated[Path, Argument(help="Another, of other samples.")],
-    expression: Annotated[
-        list[Path], Option(help="The table that infer --group-by had, or that of each network in turn; for resampling.")
-    ],
+def drivers(
+    file: Annotated[Path, Argument(help="The expression table, or a result table of DESeq2, limma or edgeR.")],
+    network: Annotated[Path | None, Argument(help="A network file. Without it or --prior, one is inferred.")] = None,
     output: Annotated[
-        Path, Option("--output", "-o", help="The edges that differ; the regulators go to NAME_regulators.tsv.")
-    ] = Path("comparison.tsv"),
+        Path, Option("--output", "-o", help="The regulators; their targets go to NAME_targets.tsv.")
+    ] = Path("drivers.tsv"),
+    prior: Annotated[Path | None, Option(help="Known targets, such as CollecTRI.")] = None,
+    regulators: shared.Regulators = None,
+    report: Annotated[Path | None, Option(help="Also write this HTML page.")] = None,
+    figures: Annotated[
+        Path | None, Option(help="Also draw figures, in files named after this one: .svg, .pdf or .png.")
+    ] = None,
     design: shared.Design = None,
-    size: Size = choices.REGULON_SIZE,
-    fdr: Annotated[float, tuning("List differences up to this false discovery rate.")] = 0.05,
+    group_by: Annotated[str | None, designing("The column of groups. A result table needs none.")] = None,
+    reference: Reference = None,
+    replicate: shared.Replicate = None,
+    covariates: Covariates = None,
+    time: shared.Time = None,
+    series: shared.Series = None,
+    perturbed: shared.Perturbed = None,
+    controls: shared.Controls = None,
+    size: shared.Size = choices.REGULON_SIZE,
+    fdr: EdgeFdr = None,
+    min_size: MinSize = 5,
+    transform: Transform = "auto",
     genes_in: shared.GenesIn = None,
     samples: shared.Samples = None,
     header: shared.Header = None,
@@ -155,25 +156,38 @@ def compare(
     na_values: shared.NaValues = None,
     drop_columns: shared.DropColumns = None,
     sheet: shared.Sheet = None,
+    layer: shared.Layer = None,
+    values: shared.Values = None,
+    organism: shared.Organism = None,
     gene_column: shared.GeneColumn = None,
+    missing: shared.Missing = "error",
+    duplicates: shared.Duplicates = "error",
     network_regulators_in: per_file.NetworkRegulatorsIn = None,
     network_column: per_file.NetworkColumn = None,
     network_sheet: per_file.NetworkSheet = None,
+    prior_kind: per_file.PriorKind = None,
+    prior_regulators_in: per_file.PriorRegulatorsIn = None,
+    prior_column: per_file.OnePriorColumn = None,
+    prior_sheet: per_file.PriorSheet = None,
+    regulators_column: per_file.RegulatorsColumn = None,
+    regulators_sheet: per_file.RegulatorsSheet = None,
 ) -> None:
-    """Find the edges and regulators that differ between two networks by more than resampling would change them."""
+    """Find the regulators that drive a contrast, and the targets through which they do."""
     given = dict(locals())
-    if len(expression) > 2:
-        raise InputError("Give --expression once, or once for each network.")
-    _check_outputs([output, _beside(output, "regulators")], [], [first, second, design, *expression])
-    reading = per_file.own_options("network", given)
-    one, other = (per_file.load_network("network", path, decimal=decimal, **reading) for path in (first, second))
-    values = tuple(
-        shared.load_expression(
-            given | {"file": file, "layer": network.options.get("layer") or "X"}, regulators=network.genes
-        )
-        for file, network in zip(expression, (one, other), strict=False)
-    )
-    x, table = values if len(values) == 2 else values[0], gb.read_design(design) if design else None
-    found = gb.compare(one, other, x, design=table, size=size, fdr=fdr)
-    _write_table(found.edges, output, f"the {len(found.edges):,} of {found.n_tested:,} edges that differ")
-    _write_table(found.regulators, _beside(output, "regulators"), f"the {len(found.regulators):,} regulators that do")
+    if figures and figures.suffix.lower() not in (".svg", ".pdf", ".png"):
+        raise InputError(f"{figures}: figures can be written as .svg, .pdf or .png.")
+    inputs = [file, network, prior, regulators, design]
+    check_outputs([output, beside(output, "targets")], [report, figures], inputs)
+    x, known = _inputs(given)
+    own = None if isinstance(x, gb.Experiment) else organism
+    found = gb.drivers(x, known, organism=own, **{name: given[name] for name in _OF_CONTRAST})
+    log.info(found.summary())
+    write_table(found.regulators, output, f"{found.regulators['regulator'].nunique():,} regulators")
+    write_table(found.leading_targets(), beside(output, "targets"), "the targets of the leading ones")
+    if figures:
+        from grnbridge.plots.driver_figures import write_figures
+
+        log.info(f"Wrote {some(write_figures(found, figures, inputs))}")
+    if report:
+        gb.report(found.regulons, report, drivers=found)
+        log.info(f"Wrote {report}")

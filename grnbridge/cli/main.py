@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from grnbridge import __version__
-from grnbridge.cli import answers, networks, r, simulation
+from grnbridge.cli import answers, comparison, networks, r, simulation
 from grnbridge.cli.declared import with_declared_options
 from grnbridge.cli.messages import with_quiet
 from grnbridge.errors import DataWarning, InputError
@@ -19,7 +19,7 @@ from grnbridge.runtime.atomic import tidy_termination
 
 _INTERRUPTED = 130
 _COMMANDS = (
-    *(networks.evaluate, answers.activity, answers.compare, networks.report),
+    *(networks.evaluate, answers.drivers, answers.activity, comparison.compare, networks.report),
     *(simulation.simulate, simulation.demo, r.validate, r.migrate),
 )
 
