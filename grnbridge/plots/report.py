@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from grnbridge.analysis.findings import Drivers
 from grnbridge.analysis.scores import Scores, evaluate, gene_names_of, in_names_of
 from grnbridge.core.network import renamed
 from grnbridge.errors import InputError, check_count
 from grnbridge.io.networks.reading import as_network
-from grnbridge.plots import report_data, report_text
+from grnbridge.plots import report_data, report_drivers, report_text
 from grnbridge.plots.figures import COLOURS
 from grnbridge.plots.labels import labels_of
 from grnbridge.plots.pages import render
@@ -58,6 +59,8 @@ def report(
     rows: int = 20_000,
     activities: pd.DataFrame | None = None,
     groups: pd.Series | None = None,
+    reference: object = None,
+    drivers: Drivers | None = None,
 ) -> None:
     """Write one HTML page that needs no server and no internet.
 
@@ -81,6 +84,10 @@ def report(
         From `activity`; adds a heat map.
     groups : Series, optional
         Each sample's label, by sample name. The heat map then shows the regulators that mark each group.
+    reference : label, optional
+        Compare each other one of `groups` with this one, in place of the rest.
+    drivers : Drivers, optional
+        From `drivers`. The page then leads with them, and a regulator's page shows its targets' changes.
 
     Returns
     -------
@@ -97,9 +104,18 @@ def report(
     check_count("rows", rows, 1)
     if groups is not None and activities is None:
         raise InputError("groups labels the samples of activities; pass activities too.")
+    if reference is not None and groups is None:
+        raise InputError("reference names one of groups; pass groups too. The result of drivers has its own.")
+    if drivers is not None and not isinstance(drivers, Drivers):
+        raise InputError(f"drivers takes the result of the function drivers; got {type(drivers).__name__}.")
+    if drivers is not None and groups is not None:
+        raise InputError("Pass drivers or groups: a page shows one ranking of the regulators.")
     network = as_network(network)
     check_output(path, network.inputs)
     labels = labels_of(network)
+    if drivers is not None:
+        labels = report_drivers.gene_labels(drivers, network.genes) | labels
+    driven = None if drivers is None else report_drivers.contrasts(drivers, labels)
     shown = report_data.labelled(network, labels)
     table, scores, known = report_data.edge_rows(network, labels, rows), None, None
     table.insert(0, "rank", range(1, len(table) + 1), allow_duplicates=True)
@@ -125,8 +141,10 @@ def report(
             "colours": COLOURS,
             "edges": report_data.as_table(table),
             "regulators": report_data.top_regulators(shown, n_ranked),
-            "pages": report_data.gene_pages(shown, known) | {"ids": list(labels.items())},
-            "heat": None if activities is None else report_data.heat_map(activities, groups, labels),
+            "pages": report_data.gene_pages(shown, known, driven["genes"] if driven else [])
+            | {"ids": list(labels.items())},
+            "heat": None if activities is None else report_data.heat_map(activities, groups, reference, labels),
+            "drivers": driven,
         },
     )
     write_text(path, page)

@@ -61,10 +61,13 @@ def top_regulators(network: Network, n_edges: int) -> dict[str, Any]:
     return as_table(table.sort_values("targets", ascending=False, kind="stable").rename_axis("regulator").reset_index())
 
 
-def gene_pages(network: Network, known: pd.MultiIndex | None) -> dict[str, Any]:
-    """Each gene's best arrows. Targets and regulators of each sign are cut apart, so none crowds out another."""
+def gene_pages(network: Network, known: pd.MultiIndex | None, other_genes: list[str]) -> dict[str, Any]:
+    """Each gene's best arrows. Targets and regulators of each sign are cut apart, so none crowds out another.
+
+    An arrow that passes 5% is never cut.
+    """
     left_out = genes_left_out(network)
-    genes = pd.Index(list(dict.fromkeys([*network.genes, *left_out])))
+    genes = pd.Index(list(dict.fromkeys([*network.genes, *left_out, *other_genes])))
     edges = network.edges.filter(["source", "target", "score", "directed", "sign", "q_value"])
     arrows = Network(edges.assign(rank=np.arange(len(edges)) + 1), network.genes, network.regulators).arrows()
     held, ends, totals, limits = np.zeros(len(arrows), bool), {}, {}, {}
@@ -74,6 +77,8 @@ def gene_pages(network: Network, known: pd.MultiIndex | None) -> dict[str, Any]:
         limits[end] = int(np.clip(_ARROW_BUDGET // max(lists.nunique(), 1), _SHORTEST_LIST, _LONGEST_LIST))
         held |= lists.groupby(lists).cumcount().to_numpy() < limits[end]
         totals[end] = np.bincount(lists, minlength=3 * len(genes)).tolist()
+    if "q_value" in arrows:
+        held |= (arrows["q_value"] <= 0.05).to_numpy(bool, na_value=False)
     shown = arrows[held]
     if known is not None:
         shown = shown.assign(known=known_edges(shown, known))
@@ -81,7 +86,9 @@ def gene_pages(network: Network, known: pd.MultiIndex | None) -> dict[str, Any]:
     return table | {"genes": genes.tolist(), "leftOut": list(left_out.items()), "totals": totals, "limits": limits}
 
 
-def heat_map(activities: pd.DataFrame, groups: pd.Series | None, labels: dict[str, str]) -> dict[str, Any]:
+def heat_map(
+    activities: pd.DataFrame, groups: pd.Series | None, reference: object, labels: dict[str, str]
+) -> dict[str, Any]:
     """Standardised activities: the groups' means for each one's leaders, or else samples for the most variable."""
     if not isinstance(activities, pd.DataFrame):
         raise InputError(f"activities takes the DataFrame that activity returns; got {type(activities).__name__}.")
@@ -95,7 +102,7 @@ def heat_map(activities: pd.DataFrame, groups: pd.Series | None, labels: dict[st
         samples = standard.dropna(how="all")
         shown = samples.iloc[np.linspace(0, len(samples) - 1, min(len(samples), _HEAT_SAMPLES)).astype(int)]
     else:
-        ranked = rank_regulators(activities, groups).groupby("group", sort=False, observed=True)
+        ranked = rank_regulators(activities, groups, reference).groupby("group", sort=False, observed=True)
         leaders = ranked.head(max(3, _HEAT_REGULATORS // ranked.ngroups))["regulator"].unique()
         ranking = as_table(ranked.head(_RANKED_PER_GROUP).astype({"group": str, "regulator": str}))
         members = {
@@ -109,6 +116,7 @@ def heat_map(activities: pd.DataFrame, groups: pd.Series | None, labels: dict[st
         "regulators": list(map(str, cells.index)),
         "cells": as_table(cells)["rows"],
         "ranking": ranking,
+        "against": "the rest" if reference is None else str(reference),
         "ranked_per_group": _RANKED_PER_GROUP,
         "n_samples": len(scored),
         "n_unscored": len(activities) - len(scored),

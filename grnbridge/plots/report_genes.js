@@ -6,6 +6,8 @@ const genesByName = new Map(genes.map((name, k) => [name, k]));
 for (const [id, label] of data.pages.ids) genesByName.set(id, genesByName.get(label));
 const genesByLowerName = Map.groupBy(genes.keys(), k => genes[k].toLowerCase());
 const arrowsOf = gene => arrows.filter(arrow => arrow[at.source] === gene || arrow[at.target] === gene);
+const passes = arrow => (arrow[at.q_value] ?? 1) <= 0.05;
+let openGene = null;
 
 function findGene(text) {
   const matches = genesByLowerName.get(text.trim().toLowerCase());
@@ -39,12 +41,13 @@ function addList(parent, gene, own, end, sign) {
     ? ["target", ["Targets it represses", "Targets, sign unknown", "Targets it activates"]]
     : ["source", ["Regulators that repress it", "Regulators, sign unknown", "Regulators that activate it"]];
   if (!total) return;
-  const shown = own.filter(arrow => arrow[at[end]] === gene && arrow[at.sign] === sign).slice(0, limits[end]);
+  const shown = own.filter(arrow => arrow[at[end]] === gene && arrow[at.sign] === sign)
+    .filter((arrow, k) => k < limits[end] || passes(arrow));
   const extras = ["score", "q_value", "rank", "known"].filter(name => name in at);
   if (shown.some(arrow => !arrow[at.directed])) extras.push("directed");
-  const passing = shown.filter(arrow => (arrow[at.q_value] ?? 1) <= 0.05).length;
+  const passing = shown.filter(passes).length;
   const note = (total > shown.length ? `The best ${shown.length} of ${count(total)}; ${count(total - shown.length)} not shown.` : `All ${total}.`)
-    + ("q_value" in at ? ` Of those shown, ${passing} pass a q-value of 0.05.` : "");
+    + ("q_value" in at ? ` ${count(passing)} pass a q-value of 0.05, and all that do are listed.` : "");
   const section = element("section", [
     element("h4", [heading[sign + 1]], { style: `color: ${data.colours[sign]}` }),
     element("p", [note], { className: "note" }),
@@ -52,16 +55,18 @@ function addList(parent, gene, own, end, sign) {
   parent.append(section);
   const columns = [other === "source" ? "regulator" : other, ...extras];
   const rows = shown.map(arrow => [genes[arrow[at[other]]], ...extras.map(name => arrow[at[name]])]);
-  addTable(section, { columns, rows }, heading[sign + 1].toLowerCase().replace(/\W+/g, "-"), 5);
+  addTable(section, { columns, rows }, `${genes[gene]} ${heading[sign + 1].toLowerCase()}`);
 }
 
 function showGene(text) {
   const page = byId("gene"), gene = findGene(text);
-  for (const table of page.querySelectorAll("table")) new DataTable.Api(table).destroy();
+  clearTables(page);
+  openGene = text;
   byId("search").value = text;
   if (gene === undefined) return page.replaceChildren(element("p", text.trim() ? notFound(text) : []));
   const own = arrowsOf(gene), link = Object.assign(geneLink(genes[gene]), { textContent: "Link to this gene" });
   page.replaceChildren(element("h3", [genes[gene]]), link);
+  addChanges(page, genes[gene]);
   if (!own.length) return page.append(element("p", [withoutEdges(genes[gene])]));
   for (const [end, role] of [["source", "targets"], ["target", "regulators"]]) {
     const lists = element("div", [], { className: "lists" });
@@ -79,15 +84,32 @@ function openLink() {
   byId("find").scrollIntoView();
 }
 
+// Back returns to the same gene, contrast and height, although the gene's page in between had another length.
+const rememberPlace = () => history.replaceState({ gene: openGene ?? "", contrast: byId("contrast")?.selectedIndex, top: scrollY }, "");
+
+function returnToPlace({ gene, contrast, top }) {
+  if (contrast !== byId("contrast")?.selectedIndex) {
+    byId("contrast").selectedIndex = contrast;
+    showContrast();
+  }
+  showGene(gene);
+  scrollTo(0, top);
+}
+
 function goToGene(name) {
+  rememberPlace();
   const link = geneLink(name);
   if (link.hash === location.hash) openLink();
   else location.hash = link.hash;
 }
 
-addEventListener("hashchange", openLink);
-// A link to the gene that is already open changes no hash.
-addEventListener("click", event => event.target.hash === location.hash && openLink());
+addEventListener("hashchange", () => (history.state ? returnToPlace(history.state) : openLink()));
+addEventListener("click", ({ target }) => {
+  if (!target.hash) return;
+  rememberPlace();
+  // A link to the gene that is already open changes no hash.
+  if (target.hash === location.hash) openLink();
+});
 byId("finder").onsubmit = event => {
   event.preventDefault();
   goToGene(byId("search").value);
