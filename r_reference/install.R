@@ -2,9 +2,10 @@
 #
 #   Rscript install.R [package ...]
 
+bioconductor <- c("limma", "DESeq2", "decoupleR", "minet")
 wanted <- commandArgs(trailingOnly = TRUE)
 if (!length(wanted)) {
-  wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "limma", "pcalg", "HHG", "minet", "GeneNet", "ppcor")
+  wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "pcalg", "HHG", "GeneNet", "ppcor", bioconductor)
 }
 absent <- function(packages) packages[!vapply(packages, requireNamespace, TRUE, quietly = TRUE)]
 needed <- absent(wanted)
@@ -19,8 +20,8 @@ if (length(needed)) {
     .libPaths(own)
   }
   repositories <- getOption("repos")
-  # limma, minet and two of pcalg's dependencies are on Bioconductor. BiocManager honours options(BioC_mirror).
-  if (any(c("limma", "pcalg", "minet", "graph") %in% needed) && !any(startsWith(c(names(repositories), ""), "BioC"))) {
+  # Two of pcalg's dependencies are on Bioconductor too. BiocManager honours options(BioC_mirror).
+  if (any(c(bioconductor, "pcalg", "graph") %in% needed) && !any(startsWith(c(names(repositories), ""), "BioC"))) {
     if (length(absent("BiocManager"))) install.packages("BiocManager")
     repositories <- BiocManager::repositories()
   }

@@ -75,7 +75,7 @@ def test_each_output_of_the_linear_model_is_checked(r, name, output, case):
 def test_limma_agrees_for_equal_and_unequal_variances_and_every_number_of_knots(r, n_genes, spread):
     random = np.random.default_rng(n_genes)
     x = random.normal(size=(9, n_genes)) * np.exp(spread * random.normal(size=n_genes))
-    table = gb.validate(x, only="limma").table
+    table = gb.validate(x, only="moderated t").table
     assert list(table["status"]) == ["pass", "pass"]
     assert table["known_difference"].isna().all()
 
@@ -88,7 +88,7 @@ def test_the_trend_keeps_its_digits_when_a_few_genes_have_most_counts(r):
 
 def test_centred_genes_have_no_trend_to_check(r):
     x = recording.cases()["small"]
-    table = gb.validate(x - x.mean(axis=0), only="limma").table
+    table = gb.validate(x - x.mean(axis=0), only="moderated t").table
     assert list(table["status"]) == ["pass", "not run"]
     assert "the same mean" in table["note"][1]
 

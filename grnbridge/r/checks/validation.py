@@ -19,11 +19,13 @@ from grnbridge.io.expression.objects import check_expression
 from grnbridge.r.checks import (
     compat_checks,
     discrete_checks,
+    driver_checks,
     graph_checks,
     limma_checks,
     measure_checks,
     partial_checks,
     recording,
+    size_checks,
 )
 from grnbridge.r.checks.check import RECORDED_PACKAGES, Check, as_result, describe_difference, largest_difference
 from grnbridge.r.checks.recording import Answer
@@ -34,6 +36,8 @@ from grnbridge.runtime.atomic import FilePath, write_text
 CHECKS = [
     *measure_checks.CHECKS,
     *limma_checks.CHECKS,
+    *driver_checks.CHECKS,
+    *size_checks.CHECKS,
     *graph_checks.CHECKS,
     *compat_checks.CHECKS,
     *discrete_checks.CHECKS,
