@@ -131,6 +131,8 @@ def report(
         libraries=_libraries(),
         data_facts=report_text.data_facts(shown),
         method_facts=report_text.method_facts(network),
+        terms=report_text.terms(network),
+        most_drawn=report_data.MOST_DRAWN,
         passing=report_text.passing(network),
         n_edges=len(network),
         n_ranked=n_ranked,

@@ -17,6 +17,7 @@ from grnbridge.plots.report_text import genes_left_out
 
 # Arrows for all lists of targets, and as many for all lists of regulators: this keeps the page quick to open.
 _ARROW_BUDGET, _SHORTEST_LIST, _LONGEST_LIST = 200_000, 5, 200
+MOST_DRAWN = 500
 _HEAT_REGULATORS, _HEAT_SAMPLES, _RANKED_PER_GROUP = 24, 40, 500
 
 
@@ -70,7 +71,7 @@ def gene_pages(network: Network, known: pd.MultiIndex | None, other_genes: list[
     genes = pd.Index(list(dict.fromkeys([*network.genes, *left_out, *other_genes])))
     edges = network.edges.filter(["source", "target", "score", "directed", "sign", "q_value"])
     arrows = Network(edges.assign(rank=np.arange(len(edges)) + 1), network.genes, network.regulators).arrows()
-    held, ends, totals, limits = np.zeros(len(arrows), bool), {}, {}, {}
+    held, ends, totals, limits = arrows["rank"].to_numpy() <= MOST_DRAWN, {}, {}, {}
     for end in ("source", "target"):
         ends[end] = genes.get_indexer(arrows[end])
         lists = pd.Series(3 * ends[end] + arrows["sign"].to_numpy(int) + 1)

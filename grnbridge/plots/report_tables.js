@@ -23,8 +23,8 @@ const rounded = number => (Number.isInteger(number) ? number : Number(number.toP
 function cell(column, value) {
   if (GENE_COLUMNS.includes(column)) return geneLink(value);
   if (typeof value !== "number") return element("span", [value ?? ""]);
-  // No probability is 0: it was too small for the number's format.
-  if (isProbability(column) && value < 1e-300) return element("span", ["<1e-300"]);
+  // No probability is 0: it was too small for its format, which may be single precision.
+  if (isProbability(column) && value === 0) return element("span", ["<1e-37"]);
   return element("span", [value && Math.abs(value) < 1e-3 ? rounded(value).toExponential() : rounded(value)]);
 }
 
@@ -119,7 +119,7 @@ function addTable(parent, { columns, rows }, title, words) {
 
 function heatRows({ regulators, cells }) {
   const strongest = Math.max(0.5, ...cells.flat().map(Math.abs));
-  const tile = value => element("td", [value?.toFixed(1) ?? ""], {
+  const tile = value => element("td", [value?.toFixed(1).replace("-0.0", "0.0") ?? ""], {
     style: `background: color-mix(in srgb, ${data.colours[Math.sign(value)]} ${75 * Math.abs(value) / strongest}%, white)`,
   });
   return regulators.map((name, k) => element("tr", [element("th", [geneLink(name)]), ...cells[k].map(tile)]));
@@ -129,5 +129,5 @@ addTable(byId("regulators"), data.regulators, "regulators");
 addTable(byId("edges"), data.edges, "edges");
 if (data.heat) {
   byId("heat").tBodies[0].append(...heatRows(data.heat));
-  if (data.heat.ranking) addTable(byId("ranking"), data.heat.ranking, "regulators by group", GROUP_WORDS);
+  if (data.heat.ranking) addTable(byId("ranking"), data.heat.ranking, "regulators by group");
 }

@@ -25,6 +25,16 @@ _MEANINGS = {
     ("priorpc",): "It drops an edge when other genes explain it. A score joins the prior belief with the data's fit.",
     ("hill_climb", "mmhc"): "It searches for the network that fits best. A score is the fit lost without the edge.",
 }
+_TERMS = {
+    "noise_share": "The share of the correlations that would be noise in 100 samples. Near 1, few genes are related.",
+    "predicted_share": "How much of a gene's variation the regulators predict in new samples.",
+    "nonlinear_share": "The weight of dependence that is not a straight line, from 0 to 1.",
+    "repression_weight": "How much a negative link counts beside a positive one of the same size.",
+    "prior_z": "How far the prior agrees with the data, in standard deviations above chance.",
+    "prior_ridge": "How strongly the fit that learns from the prior is held back, against overfitting.",
+    "data_weight": "How much the evidence from the data counts beside the prior; 1 is the least.",
+    "n_perturbed": "How many perturbed genes gave evidence.",
+}
 
 
 def _counted(number: int, noun: str) -> str:
@@ -93,6 +103,11 @@ def method_facts(network: Network) -> dict[str, str]:
         "Estimated": _listed({name: value for name, value in network.details.items() if name not in told}),
     }
     return {label: text for label, text in facts.items() if text}
+
+
+def terms(network: Network) -> dict[str, str]:
+    """What the estimates in `method_facts` mean."""
+    return {name: text for name, text in _TERMS.items() if name in network.details}
 
 
 def passing(network: Network) -> dict[float, int]:

@@ -12,6 +12,8 @@ const WORDS = new Map(Object.entries({
   statistic: "The gene's change in units of its standard error.",
   log2_fold_change: "The gene's change: 1 is a doubling, and -1 a halving.",
   contribution: "The weight times the statistic; positive where it speaks for the regulator's direction.",
+  in_data: "Whether the data support the edge without the prior.",
+  difference: "The difference in mean activity.",
   effect: "The difference in activity, in standard deviations.",
 }));
 const DRIVER_WORDS = new Map(Object.entries({
@@ -25,5 +27,4 @@ const DRIVER_WORDS = new Map(Object.entries({
   leading_targets: "The targets that carry most of its score.",
   shared_with: "Regulators that have at least half of the targets that carry its score, and may be the real cause.",
 }));
-const GROUP_WORDS = new Map([["score", "The difference in activity, in units of its standard error."]]);
 const meaningOf = (column, own) => own?.get(column) ?? WORDS.get(column) ?? "";

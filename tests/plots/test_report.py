@@ -56,3 +56,16 @@ def test_without_groups_the_heat_map_shows_samples(tmp_path):
     assert "<th></th><th>first</th><th>last</th></tr>" in (tmp_path / "report.html").read_text("utf-8")
     with pytest.raises(gb.InputError, match="pass activities too"):
         gb.report([("a", "b")], tmp_path / "report.html", groups=pd.Series({"first": "hot"}))
+
+
+def test_estimates_are_explained(x, tmp_path):
+    gb.report(gb.infer(x), tmp_path / "report.html")
+    assert "<dt>noise_share</dt>" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"), [({"reference": "cold"}, "pass groups too"), ({"drivers": pd.DataFrame()}, "got DataFrame")]
+)
+def test_options_that_would_be_ignored_are_refused(tmp_path, options, advice):
+    with pytest.raises(gb.InputError, match=advice):
+        gb.report([("a", "b")], tmp_path / "report.html", **options)

@@ -37,7 +37,8 @@ for (const name of ["g1", "G1x", "lonely", "rare"]) {
 }
 const picture = one("#picture").network, labels = () => picture.body.data.nodes.map(node => node.label);
 one("#best").click(); seen.drawn = labels();
-picture.emit("click", {nodes: [picture.body.data.nodes.getIds()[0]]}); seen.expanded = labels();
+const pressed = {pointer: {DOM: {x: 0, y: 0}}, event: {srcEvent: {timeStamp: 0}}};
+picture.emit("click", {nodes: [picture.body.data.nodes.getIds()[0]], ...pressed}); seen.expanded = labels();
 one("#locate").value = "G3999"; one("#locator").requestSubmit(); seen.located = labels();
 seen.images = document.images.length; seen.loaded = performance.getEntriesByType("resource").length;
 parent.postMessage(JSON.stringify(seen), "*");
