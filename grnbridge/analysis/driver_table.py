@@ -9,7 +9,7 @@ from scipy.special import stdtr
 
 from grnbridge.analysis.regulon_weights import Weights
 from grnbridge.analysis.set_test import Regulons
-from grnbridge.measures.significance import q_values
+from grnbridge.measures.significance import q_values, robust_spread
 from grnbridge.measures.skewed import normal_scores
 
 _NAMED_TARGETS, _NAMED_REGULATORS = 5, 3
@@ -23,8 +23,8 @@ class Contrast(NamedTuple):
     """By gene: statistic, log2_fold_change and p_value."""
     detected: np.ndarray
     """For each regulator."""
-    sample_p: np.ndarray
-    """For each regulator, of the test across samples: 0 if there is none to pass, and NaN if none can be trusted."""
+    sample_p: np.ndarray | None
+    """For each regulator, of the test across samples: NaN if it cannot be trusted, and None without samples."""
 
 
 def _carriers(weights: sparse.csr_array, statistics: np.ndarray, direction: np.ndarray) -> list[np.ndarray]:
@@ -55,8 +55,12 @@ def regulator_table(
 ) -> pd.DataFrame:
     genes, statistics = contrast.genes, contrast.genes["statistic"].to_numpy()
     t = regulons.against_other_genes(statistics[None])[0]
+    if contrast.sample_p is None:
+        # Whatever moves most regulons at once, such as the mix of cell types, is no regulator's doing.
+        t /= robust_spread(t[None])[0]
+    p = 2 * stdtr(max(len(genes) - 2, 1), -np.abs(t))
     # The targets must move more than other genes do, and more than they do between replicates.
-    p = np.maximum(2 * stdtr(max(len(genes) - 2, 1), -np.abs(t)), contrast.sample_p)
+    p = p if contrast.sample_p is None else np.maximum(p, contrast.sample_p)
     own = genes.assign(normal=normal_scores(statistics[None])[0]).reindex(weights.regulators)
     # Among regulators with the same targets, the one that moves itself is the likelier cause.
     # That cannot turn a score round.

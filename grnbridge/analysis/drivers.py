@@ -59,7 +59,7 @@ def _of_results(x: Any, listed: pd.DataFrame, min_size: int, organism: Organism 
         if table.get("level", genes["statistic"][:0]).count()
         else None
     )
-    contrast = Contrast("contrast", genes, np.full(len(weights.regulators), np.nan), np.zeros(len(weights.regulators)))
+    contrast = Contrast("contrast", genes, np.full(len(weights.regulators), np.nan), None)
     return _found([contrast], weights, Regulons(weights.matrix, levels), names, [_NO_SAMPLES])
 
 

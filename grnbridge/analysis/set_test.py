@@ -55,7 +55,9 @@ class Regulons:
 
     def against_other_genes(self, statistics: np.ndarray) -> np.ndarray:
         """From contrasts x genes, t-values for each regulator. By ranks, or one gene would carry a small set."""
-        t = self.t_values(normal_scores(np.ascontiguousarray(self.without_trend(statistics.T).T)).T).T
-        t /= np.sqrt(self.inflation())
-        # Whatever moves most regulons at once, such as the mix of cell types, is no regulator's doing.
-        return t / robust_spread(t)
+        scores = normal_scores(np.ascontiguousarray(self.without_trend(statistics.T).T))
+        # Well-studied genes move more than others. The more regulons, the better their targets show by how much.
+        listed, trust = np.unique(self.weights.indices), len(self.lengths) / (len(self.lengths) + 10)
+        scores[:, listed] -= trust * np.median(scores[:, listed], axis=1, keepdims=True)
+        spread = 1 + trust * (robust_spread(scores[:, listed]) - 1)
+        return self.t_values(scores.T).T / np.sqrt(self.inflation()) / spread
