@@ -50,7 +50,13 @@ def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataF
     best = ranked.regulons(size if ranked.edges["score"].nunique() > 1 else None, fdr)
     if fdr is not None or not {"prior", "support"} <= set(ranked.edges):
         return best
-    listed = _listed_targets(ranked.edges)
-    regulons = pd.concat([listed, best[~best["source"].isin(listed["source"])]], ignore_index=True)
+    listed = _listed_targets(edges := ranked.edges)
+    # Without its values or its perturbation, nothing shows which other targets a source has.
+    blind = (
+        ~edges.get("source_measured", edges["score"].notna())
+        & edges.get("log2_fold_change", np.nan * edges["score"]).isna()
+    )
+    others = best[~best["source"].isin([*listed["source"].unique(), *edges["source"][blind].unique()])]
+    regulons = pd.concat([listed, others], ignore_index=True)
     regulons.attrs = best.attrs
     return regulons
