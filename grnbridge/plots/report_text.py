@@ -33,6 +33,7 @@ _TERMS = {
     "prior_z": "How far the prior agrees with the data, in standard deviations above chance.",
     "prior_ridge": "How strongly the fit that learns from the prior is held back, against overfitting.",
     "data_weight": "How much the evidence from the data counts beside the prior; 1 is the least.",
+    "time_weight": "How much the time series count; at 0 they change nothing.",
     "n_perturbed": "How many perturbed genes gave evidence.",
 }
 
