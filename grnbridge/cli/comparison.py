@@ -24,8 +24,10 @@ def compare(
         Path, Option("--output", "-o", help="The edges that differ; the regulators go to NAME_regulators.tsv.")
     ] = Path("comparison.tsv"),
     design: shared.Design = None,
+    replicate: shared.Replicate = None,
     size: shared.Size = choices.REGULON_SIZE,
     fdr: Annotated[float, tuning("List differences up to this false discovery rate.")] = 0.05,
+    layer: Annotated[str | None, shared.reading("The layer or assay to use, by default the network's own.")] = None,
     genes_in: shared.GenesIn = None,
     samples: shared.Samples = None,
     header: shared.Header = None,
@@ -47,11 +49,11 @@ def compare(
     one, other = (per_file.load_network("network", path, decimal=decimal, **reading) for path in (first, second))
     values = tuple(
         shared.load_expression(
-            given | {"file": file, "layer": network.options.get("layer") or "X"}, regulators=network.genes
+            given | {"file": file, "layer": layer or network.options.get("layer") or "X"}, regulators=network.genes
         )
         for file, network in zip(expression, (one, other), strict=False)
     )
     x, table = values if len(values) == 2 else values[0], gb.read_design(design) if design else None
-    found = gb.compare(one, other, x, design=table, size=size, fdr=fdr)
+    found = gb.compare(one, other, x, design=table, replicate=replicate, size=size, fdr=fdr)
     write_table(found.edges, output, f"the {len(found.edges):,} of {found.n_tested:,} edges that differ")
     write_table(found.regulators, beside(output, "regulators"), f"the {len(found.regulators):,} regulators that do")

@@ -4,9 +4,11 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import grnbridge as gb
-from grnbridge.analysis.comparison import _saddlepoint_z
+from grnbridge.analysis.comparison_tests import _saddlepoint_z, _squares_p
+from grnbridge.analysis.comparison_units import Units
 from grnbridge.cli.main import main
 
 REGULATORS = ["R0", "R1", "R2", "R3"]
@@ -101,3 +103,92 @@ def test_the_layer_on_record_is_compared(tmp_path, monkeypatch):
     assert not run("compare network_a.tsv network_b.tsv --expression x.h5ad")
     in_memory = gb.compare(*gb.infer_groups(anndata.read_h5ad("x.h5ad"), "side", layer="rewired").values())
     assert len(pd.read_csv("comparison.tsv", sep="\t")) == len(in_memory.edges) > 20
+    assert not run("compare network_a.tsv network_b.tsv --expression x.h5ad --layer rewired -o named.tsv")
+    assert (tmp_path / "named.tsv").read_text() == (tmp_path / "comparison.tsv").read_text()
+    assert run("compare network_a.tsv network_b.tsv --expression x.h5ad --layer X") == 1
+
+
+def study(seed, change=0.0, spread=0.0, memory=0.0, donors=4, cells=75):
+    """Twenty targets for each regulator. Slopes differ between donors by `spread`; R0's between sides by `change`."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(2, donors, cells, 84))
+    for step in range(1, cells):
+        values[:, :, step] = memory * values[:, :, step - 1] + np.sqrt(1 - memory**2) * values[:, :, step]
+    slopes = 0.3 + spread * random.normal(size=(2, donors, 1, 4)).repeat(20, axis=3)
+    slopes[..., :20] += np.reshape([-0.5, 0.5], (2, 1, 1, 1)) * change
+    values[..., 4:] += slopes * values[..., :4].repeat(20, axis=3)
+    side, donor, time = np.indices(values.shape[:3]).reshape(3, -1)
+    names = [f"s{k}" for k in range(len(side))]
+    design = pd.DataFrame({"side": side, "donor": side * donors + donor, "pair": donor}, names)
+    design = design.assign(series=design["donor"], time=time) if memory else design
+    return pd.DataFrame(values.reshape(-1, 84), names, [*REGULATORS, *(f"G{k}" for k in range(80))]), design
+
+
+def sides(x, design):
+    return list(gb.infer_groups(x, "side", design=design, regulators=REGULATORS, transform="none").values())
+
+
+def runs_with_a_hit(pairs, **options):
+    found = [gb.compare(*pair, **options) for pair in pairs]
+    return sum(len(each.edges) + len(each.regulators) > 0 for each in found)
+
+
+@pytest.mark.parametrize("change", [0.15, np.resize([0.15, -0.15], 20)], ids=["one way", "both ways"])
+def test_many_small_changes_show_a_regulator_without_any_edge(change):
+    found = [gb.compare(*sides(*study(seed, change))) for seed in range(10)]
+    assert sum(each.regulators["regulator"].tolist()[:1] == ["R0"] for each in found) >= 8
+    assert sum(each.edges.empty and "R0" in set(each.regulators["regulator"]) for each in found) >= 3
+
+
+@pytest.mark.parametrize("replicate", ["donor", "pair"])
+def test_donors_with_their_own_correlations_are_no_difference(replicate):
+    pairs = [sides(*study(seed, spread=0.2)) for seed in range(20)]
+    assert runs_with_a_hit(pairs, replicate=replicate) <= 2
+    assert runs_with_a_hit(pairs) >= 10
+
+
+def test_a_change_in_all_donors_is_found():
+    pair = sides(*study(0, change=0.4, spread=0.05))
+    found = gb.compare(*pair, replicate="donor")
+    assert found.regulators["regulator"].tolist() == ["R0"]
+    assert found.regulators["second_strength"][0] > 2 * found.regulators["first_strength"][0]
+    assert "4 and 4 replicates" in repr(found)
+    assert "these cells only" in repr(gb.compare(*pair))
+
+
+@pytest.mark.parametrize(("series", "times"), [(4, 30), (1, 100)])
+def test_time_series_are_kept_whole(series, times):
+    studies = [study(seed, memory=0.8, donors=series, cells=times) for seed in range(20)]
+    assert runs_with_a_hit(sides(*each) for each in studies) <= 2
+    assert runs_with_a_hit(sides(x, design[["side"]]) for x, design in studies) >= 10
+
+
+@pytest.mark.parametrize(("shift", "reference"), [(0, stats.ttest_rel), (5, stats.ttest_ind)])
+def test_equal_units_give_students_test_of_their_means(shift, reference):
+    parts, labels = np.random.default_rng(0).normal(size=(2, 5, 7)), np.arange(5).repeat(7)
+    units, expected = Units(labels, labels + shift), reference(*parts.mean(axis=2))
+    error = np.linalg.norm(units.deviations(parts.reshape(1, -1)))
+    assert ((parts[0].mean() - parts[1].mean()) / error, units.freedom) == pytest.approx((expected[0], expected.df))
+
+
+def test_equal_weights_give_the_chi_square_tail():
+    totals = np.array([25.0, 60, 150])
+    np.testing.assert_allclose(_squares_p(totals, np.ones((3, 20))), stats.chi2.sf(totals, 20), rtol=0.01)
+
+
+def test_replicates_must_be_named_and_several():
+    x, design = study(0)
+    pair = sides(x, design.assign(partial=design["donor"].mask(design["donor"] == 2)))
+    for column, message in ("side", "have the same"), ("partial", "no value"), ("mouse", "mouse"):
+        with pytest.raises(gb.InputError, match=message):
+            gb.compare(*pair, replicate=column)
+
+
+def test_the_command_takes_replicates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    anndata.AnnData(*study(0, change=0.4, spread=0.05)).write_h5ad("x.h5ad")
+    assert not run("infer x.h5ad --group-by side")
+    assert not run("compare network_0.tsv network_1.tsv --expression x.h5ad --replicate donor --fdr 1")
+    expected = gb.compare(*gb.infer_groups(anndata.read_h5ad("x.h5ad"), "side").values(), replicate="donor", fdr=1)
+    written = pd.read_csv("comparison_regulators.tsv", sep="\t")
+    np.testing.assert_allclose(written["p_value"], expected.regulators["p_value"], rtol=1e-6)
