@@ -33,7 +33,7 @@ function notFound(text) {
 
 const withoutEdges = name => leftOut.has(name)
   ? `${name} was in the data, but was left out: it is ${leftOut.get(name)}.`
-  : `${name} is in the network, but has no edges.`;
+  : `${name} has no edges in this network.`;
 
 function addList(parent, gene, own, end, sign) {
   const total = totals[end][3 * gene + sign + 1];

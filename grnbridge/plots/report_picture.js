@@ -1,5 +1,5 @@
 // The picture. It starts with as many edges as leave the names readable.
-const FIRST_EDGES = innerWidth < 600 ? 14 : 45, EDGES_AROUND = 14, ADDED_EDGES = 10;
+const FIRST_EDGES = innerWidth < 600 ? 10 : 30, EDGES_AROUND = 14, ADDED_EDGES = 10;
 const DOUBLE_CLICK_MS = 500, DOUBLE_CLICK_PIXELS = 25;
 const nodes = new vis.DataSet(), lines = new vis.DataSet();
 const picture = new vis.Network(byId("picture"), { nodes, edges: lines }, {
