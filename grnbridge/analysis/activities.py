@@ -23,7 +23,7 @@ def _of_contrast(x: Any, regulons: pd.DataFrame, min_size: int, organism: Organi
     statistics = result_table(x, pd.Index(regulons["target"].unique()))[["statistic"]]
     genes = statistics.index
     weights = weights_of(regulons, GeneNames.of(genes, organism), genes, min_size, pd.Index([]))
-    return pd.DataFrame(Regulons(weights.matrix).t_values(statistics.to_numpy()).T, ["contrast"], weights.regulators)
+    return pd.DataFrame(Regulons(weights.matrix).t_values(statistics.to_numpy()).T, ["contrast"], weights.as_listed)
 
 
 def activity(
@@ -91,7 +91,7 @@ def activity(
     weights = weights_of(regulons, experiment.gene_names, data.genes, min_size, experiment.samples)
     scores = np.full((len(experiment.samples), len(weights.regulators)), np.nan)
     scores[experiment.kept] = getattr(activity_scores, method)(data, weights.matrix).T
-    result = pd.DataFrame(scores, experiment.samples, weights.regulators, copy=False)
+    result = pd.DataFrame(scores, experiment.samples, weights.as_listed, copy=False)
     if learned_from(network, experiment):
         result.attrs["note"] = LEARNED_HERE
     if store is not None:

@@ -15,6 +15,7 @@ from grnbridge.analysis.regulon_weights import LEARNED_HERE, Weights, learned_fr
 from grnbridge.analysis.set_test import Regulons
 from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
+from grnbridge.core.design import Design
 from grnbridge.core.experiment import Experiment
 from grnbridge.core.names import GeneLookup, log
 from grnbridge.errors import InputError
@@ -22,6 +23,7 @@ from grnbridge.genes.matching import GeneNames
 from grnbridge.io.designs.design_columns import column_named
 from grnbridge.io.expression.result_tables import is_result_table, result_table
 from grnbridge.io.networks.regulons import regulons_from
+from grnbridge.measures.linear_model import moderated
 from grnbridge.methods.groups import group_members
 from grnbridge.preparation.prepare import as_experiment
 
@@ -84,6 +86,13 @@ def _detected(data: Dataset, regulators: pd.Index, members: Members) -> dict[Any
     return dict(zip(members, shares.T, strict=True))
 
 
+def _spreads(rows: np.ndarray, levels: np.ndarray, design: Design) -> np.ndarray:
+    """Blind to the groups. Scaled by their spread within the groups, few replicates would seem too much alike."""
+    freedom = len(design.names) - 1 - design.spent
+    squares = np.square(design.adjusted(rows) - levels[:, None]).sum(axis=1)
+    return np.sqrt(moderated(squares / freedom, freedom, levels)[0]) + 1e-300
+
+
 def _of_samples(
     experiment: Experiment,
     members: Members,
@@ -107,7 +116,7 @@ def _of_samples(
     weights = weights_of(listed, experiment.gene_names, data.genes, min_size, experiment.samples)
     levels = rows.mean(axis=1)
     regulons, of_genes = Regulons(weights.matrix, levels), model.differences(rows, levels)
-    deviations = regulons.without_trend((rows - levels[:, None]) / (of_genes.spreads[:, None] + 1e-300))
+    deviations = regulons.without_trend((rows - levels[:, None]) / _spreads(rows, levels, units.design)[:, None])
     # Their variance between replicates holds the correlation of the targets.
     activities = weights.matrix @ deviations / np.maximum(regulons.lengths, 1e-300)[:, None]
     of_regulons = model.differences(activities, np.log(regulons.inflation()))

@@ -18,6 +18,8 @@ class Weights(NamedTuple):
     regulators: pd.Index
     matrix: sparse.csr_array
     """Regulators x genes."""
+    as_listed: pd.Index
+    """The regulators under the names that the regulons gave them."""
 
     def table(self, genes: pd.Index) -> pd.DataFrame:
         listed = self.matrix.tocoo()
@@ -41,7 +43,8 @@ def weights_of(regulons: pd.DataFrame, names: GeneLookup, genes: pd.Index, min_s
     log.info(f"{len(kept):,} of {len(distinct):,} regulators have {min_size} or more measured targets")
     kept = kept[name_order(distinct[kept])]
     cells = regulons["weight"].to_numpy(float)[usable], (source[usable], target[usable])
-    return Weights(distinct[kept], sparse.csr_array(cells, (len(distinct), len(genes)))[kept])
+    as_listed = pd.Index(regulons["source"].to_numpy()[~sources.duplicated()][kept])
+    return Weights(distinct[kept], sparse.csr_array(cells, (len(distinct), len(genes)))[kept], as_listed)
 
 
 def learned_from(network: Any, experiment: Experiment) -> bool:

@@ -120,7 +120,11 @@ def activity(
     elif regulons:
         write_table(weights, regulons, "the regulons")
     if report:
-        gb.report(known if isinstance(known, gb.Network) else weights, report, activities=activities, drivers=found)
+        shown = known if isinstance(known, gb.Network) else weights
+        # The drivers have the data's names, which a network of another organism lacks.
+        if found is not None and not found.regulators["regulator"].isin(weights["source"]).all():
+            shown = found.regulons
+        gb.report(shown, report, activities=activities, drivers=found)
         log.info(f"Wrote {report}")
 
 

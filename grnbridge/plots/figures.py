@@ -98,9 +98,7 @@ def plot_network(network: "Network", gene: str | None = None, top: int | None = 
     leading = set(network.regulators or ()) if gene is None else {str(gene)}
     for name, place in places.items():
         ax.scatter(*place, s=70, color="#1f2933" if name in leading else "#cbd2d9", zorder=3)
-        ax.annotate(
-            literal(labels.get(name, name)), place, (0, 7), textcoords="offset points", ha="center", fontsize=8
-        )
+        ax.annotate(literal(labels.get(name, name)), place, (0, 7), textcoords="offset points", ha="center", fontsize=8)
     for sign, meaning in ((1, "rise together"), (-1, "move oppositely")):
         ax.plot([], color=COLOURS[sign], label=meaning)
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)

@@ -17,7 +17,9 @@ from grnbridge.runtime.blas import blas_libraries
 from grnbridge.runtime.tasks import thread_count
 
 DEBIAN_PACKAGES = {name: f"r-cran-{name}" for name in ("corpcor", "energy", "minerva", "mvtnorm")} | {
-    "limma": "r-bioc-limma"
+    "DESeq2": "r-bioc-deseq2",
+    "decoupleR": "r-bioc-decoupler",
+    "limma": "r-bioc-limma",
 }
 
 

@@ -46,7 +46,15 @@ TABLES = {"measures": measures.COMPARISONS, "methods": methods.COMPARISONS}
 GRIDS = {"compat": compat_calls.compat, "files": files.files}
 LISTS = {
     case.__name__: case
-    for case in (headline.headline, headline.blas, measures.labelled, commands.commands, answers.answers, gpu.gpu)
+    for case in (
+        headline.headline,
+        headline.blas,
+        measures.labelled,
+        commands.commands,
+        answers.answers,
+        answers.regulators,
+        gpu.gpu,
+    )
 }
 DEFAULT = ("headline", "blas", "measures", "labelled", "methods", "compat", "files", "commands", "answers")
 

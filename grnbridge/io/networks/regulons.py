@@ -52,10 +52,8 @@ def regulons_from(network: Any, size: int | None, fdr: float | None) -> pd.DataF
         return best
     listed = _listed_targets(edges := ranked.edges)
     # Without its values or its perturbation, nothing shows which other targets a source has.
-    blind = (
-        ~edges.get("source_measured", edges["score"].notna())
-        & edges.get("log2_fold_change", np.nan * edges["score"]).isna()
-    )
+    blind = edges.reindex(columns=["source_measured", "log2_fold_change"])
+    blind = blind["source_measured"].eq(False) & blind["log2_fold_change"].isna()
     others = best[~best["source"].isin([*listed["source"].unique(), *edges["source"][blind].unique()])]
     regulons = pd.concat([listed, others], ignore_index=True)
     regulons.attrs = best.attrs
