@@ -8,11 +8,10 @@ import numpy as np
 
 from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.graph import Graph, PcAlgo, numbered
+from grnbridge.compat.pcalg_effects import ida, idaFast
 from grnbridge.compat.pcalg_graphs import (
     compareGraphs,
     dag2cpdag,
-    ida,
-    idaFast,
     randomDAG,
     rmvDAG,
     shd,
