@@ -12,7 +12,7 @@ activity(x, network, ..., size = NULL, design = NULL, layer = NULL,
   \item{x}{A numeric matrix, data frame, \code{dgCMatrix}, \code{SummarizedExperiment} or \code{Seurat} object with
     gene names. A data frame without row names may keep them in a first column of text.}
   \item{network}{A result of \code{\link{infer}}, or a data frame of \code{source}, \code{target} and signed \code{weight}.}
-  \item{\dots}{Further named options of Python's \code{activity}, such as \code{fdr}, \code{min_size},
+  \item{\dots}{Further named options of Python's \code{activity}, such as \code{method}, \code{fdr}, \code{min_size},
     \code{covariates} and \code{transform}.}
   \item{size}{The most targets to take from a network for each regulator. A data frame is used whole.}
   \item{design}{As in \code{\link{infer}}.}
