@@ -42,9 +42,19 @@ with_attributes <- function(x, attributes) {
   x
 }
 
-as_graph <- function(nodes, from, to, weights, directed) {
+# `network` marks a graph that is to come back as a Network.
+as_graph <- function(nodes, from, to, weights, directed, network = FALSE) {
   g <- graph::graphNEL(as.character(nodes), edgemode = if (directed) "directed" else "undirected")
+  if (network) g@graphData$grnbridge <- TRUE
   if (length(from)) graph::addEdge(from, to, g, weights) else g
+}
+
+is_network <- function(g) inherits(g, "igraph") || (inherits(g, "graphNEL") && isTRUE(g@graphData$grnbridge))
+
+# A fit's call may hold all of its data.
+save_for_compat <- function(value, file) {
+  if (methods::.hasSlot(value, "call")) value@call <- quote(grnbridge())
+  saveRDS(value, file, compress = FALSE)
 }
 
 # A graph as its arrows: an undirected edge is listed both ways.
@@ -59,7 +69,6 @@ arrows_of <- function(g) {
     to <- nodes[ends[, 2]]
     weight <- rep_len(if (is.null(weight)) 1 else weight, nrow(ends))
   } else {
-    if (inherits(g, "pcAlgo")) g <- g@graph
     nodes <- graph::nodes(g)
     weights <- graph::edgeWeights(g)
     from <- rep(nodes, lengths(weights))

@@ -6,8 +6,8 @@ Dots in names become underscores, and `lambda` becomes `lambda_`. Gene positions
 from grnbridge.compat import corpcor, energy, genenet, infotheo, minerva, minet, mvtnorm, pcalg, ppcor
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.energy import dist
+from grnbridge.compat.saved import load, readRDS
 from grnbridge.compat.stream import rnorm, runif, sample, set_seed
-from grnbridge.io.r.saved_objects import load, readRDS
 
 __all__ = [
     "corpcor", "dist", "energy", "genenet", "infotheo", "load", "minerva", "minet", "mvtnorm", "pcalg", "ppcor",

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grnbridge.compat.values import square
 from grnbridge.core.network import Network
-from grnbridge.methods.pc.skeleton import Skeleton
+from grnbridge.methods.pc.skeleton import Level, Skeleton
+
+Sepset = dict[int, dict[int, list[int] | None]]
 
 
 @dataclass(eq=False)
@@ -62,6 +64,36 @@ def as_graph(graph: Any) -> Graph:
     return graph if isinstance(graph, Graph) else graph.graph if isinstance(graph, PcAlgo) else Graph.from_matrix(graph)
 
 
+class StoredSlots(NamedTuple):
+    """What R recorded of a search."""
+
+    sepset: Sepset
+    pMax: np.ndarray
+    max_ord: int
+    n_edgetests: np.ndarray
+
+
+def _skeleton_of(graph: Graph, sepset: Sepset) -> Skeleton:
+    """As much of the search as orienting needs. A pair's set is the union of its two slots."""
+    sets: dict[tuple[int, int], set[int]] = defaultdict(set)
+    for x, row in sepset.items():
+        for y, given in row.items():
+            if given is not None:
+                sets[min(x, y) - 1, max(x, y) - 1].update(gene - 1 for gene in given)
+    linked = (graph.weights != 0) | (graph.weights.T != 0)
+    low, high = np.triu_indices(len(linked), 1)
+    found = Skeleton.of(len(linked), np.column_stack([low, high]))
+    found.alive = linked[low, high]
+    by_order = defaultdict(list)
+    for edge, pair in enumerate(zip(low.tolist(), high.tolist(), strict=True)):
+        if pair in sets and not found.alive[edge]:
+            by_order[len(sets[pair])].append([edge, 0, *sorted(sets[pair])])
+    for order in sorted(by_order):
+        rows = np.array(by_order[order])
+        found.levels.append(Level(order, 0, np.zeros(0, int), np.zeros(0), rows[:, 0], rows[:, 1:]))
+    return found
+
+
 @dataclass(eq=False, repr=False)
 class PcAlgo:
     """The result of `skeleton` and `pc`, with R's slots."""
@@ -71,6 +103,14 @@ class PcAlgo:
     _p_value: Any
     _fast: bool
     _votes: Sequence[tuple[int, int, int, bool | None]] = ()
+    _stored: StoredSlots | None = None
+
+    @classmethod
+    def _from_r(cls, graph: Graph, slots: StoredSlots) -> "PcAlgo":
+        return cls(graph, _skeleton_of(graph, slots.sepset), None, False, _stored=slots)
+
+    def to_network(self) -> Network:
+        return self.graph.to_network()
 
     def as_amat(self) -> pd.DataFrame:
         """`as(fit, "amat")`; for `as(fit@graph, "matrix")`, its transpose, use `fit.graph.as_matrix()`."""
@@ -78,15 +118,19 @@ class PcAlgo:
 
     @property
     def n_edgetests(self) -> np.ndarray:
+        if self._stored:
+            return self._stored.n_edgetests
         return np.array([level.n_tests for level in self._skeleton.levels])
 
     @property
     def max_ord(self) -> int:
-        return len(self._skeleton.levels) - 1 - self._fast
+        return self._stored.max_ord if self._stored else len(self._skeleton.levels) - 1 - self._fast
 
     @cached_property
-    def sepset(self) -> dict[int, dict[int, list[int] | None]]:
+    def sepset(self) -> Sepset:
         """`sepset[x][y]`, all counted from 1. As in R only one of the two slots is set; the other is None."""
+        if self._stored:
+            return self._stored.sepset
         slots: dict[int, Any] = {k + 1: defaultdict(type(None)) for k in range(self._skeleton.n_genes)}
         for x, y, given in self._skeleton.separating_sets():
             first, second = (max(x, y), min(x, y)) if self._fast else (x, y)
@@ -102,6 +146,8 @@ class PcAlgo:
 
     @cached_property
     def pMax(self) -> np.ndarray:
+        if self._stored:
+            return self._stored.pMax
         largest = np.full(len(self._skeleton.ends), -1.0 if self._fast else -np.inf)
         for level in self._skeleton.levels:
             tested = np.isfinite(level.least)

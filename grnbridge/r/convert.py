@@ -1,13 +1,17 @@
 """Move values between Python and R with their names, missing values and attributes."""
 
 import json
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from grnbridge.compat import pcalg
 from grnbridge.compat.graph import Graph, PcAlgo
+from grnbridge.compat.saved import BUILDERS, readRDS
 from grnbridge.core.names import make_unique
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_choice
@@ -17,6 +21,7 @@ Kind = Literal["matrix", "data.frame", "graph"]
 # R's NA is one particular NaN.
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
 _STRUCTURE = ("names", "dim", "dimnames", "class", "levels", "row.names", "grnbridge.labels")
+_TESTS = (pcalg.gaussCItest, pcalg.disCItest, pcalg.binCItest, pcalg.dsepTest)
 _NEW_FIT = """function(graph, orders, tests, sepset, pMax) methods::new(
   methods::getClass("pcAlgo", where = asNamespace("pcalg")), graph = graph, call = quote(grnbridge()), n = integer(),
   max.ord = orders, n.edgetests = as.double(tests), sepset = sepset, pMax = pMax, zMin = matrix(NA, 1, 1))"""
@@ -72,7 +77,7 @@ def _graph(network: Network) -> Any:
     arrows = network.arrows() if edges["directed"].any() else edges
     weights = (arrows["score"] * np.where(arrows["sign"] < 0, -1, 1)).to_numpy()
     parts = [_strings(network.genes), _strings(arrows["source"]), _strings(arrows["target"]), weights]
-    return invoke("as_graph", _list([*parts, bool(edges["directed"].any())]))[0]
+    return invoke("as_graph", _list([*parts, bool(edges["directed"].any()), True]))[0]
 
 
 def _compat_graph(graph: Graph) -> Any:
@@ -100,7 +105,7 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
     value : DataFrame, Series, array, scalar, list, dict, Network or NetworkX graph
         A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data
         frame of edges, and a NetworkX graph a graphNEL. The graphs and fits of `compat.pcalg` become a graphNEL
-        and a pcAlgo.
+        and a pcAlgo, and its tests of independence, such as `gaussCItest`, become pcalg's own.
     kind : {"matrix", "data.frame", "graph"}, optional
         Chooses otherwise for a DataFrame or a network.
 
@@ -122,6 +127,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
             return r.NULL if value is None else value
         if isinstance(value, Graph | PcAlgo):
             return _compat_graph(value) if isinstance(value, Graph) else _compat_fit(value)
+        if any(value is test for test in _TESTS):
+            return invoke("getExportedValue", _list(["pcalg", value.__name__]))[0]
         if hasattr(value, "is_multigraph"):
             value, kind = Network.from_networkx(value), kind or "graph"
         if isinstance(value, Network):
@@ -199,6 +206,14 @@ def _from_graph(graph: Any) -> Network:
     return Network.from_arrows(parts["edges"], parts["nodes"])
 
 
+def _from_saved(value: Any) -> Any:
+    """By way of a file, so that `compat.readRDS` alone knows the slots. It is also faster than a call for each part."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "value.rds")
+        invoke("save_for_compat", _list([value, str(file)]))
+        return readRDS(file)
+
+
 def _from_data_frame(value: Any, attributes: dict[str, Any], extra: dict[str, Any]) -> Any:
     rows = _cells(attributes.get("grnbridge.labels", attributes["row.names"]))
     index = pd.RangeIndex(len(rows)) if np.array_equal(rows, np.arange(1, len(rows) + 1)) else pd.Index(rows)
@@ -221,8 +236,9 @@ def from_r(value: Any) -> Any:
     -------
     object
         Values with names or attributes become a Series or DataFrame, with the attributes in `attrs`, and other
-        vectors an array or a scalar. A list becomes a dict or list, and a graphNEL, igraph or pcalg fit a
-        `Network`. Anything else stays an R object.
+        vectors an array or a scalar. A list becomes a dict or list. A graphNEL and pcalg's fits become those of
+        `compat.pcalg`; an igraph, or a graphNEL that was made of a network, becomes a `Network`.
+        Anything else stays an R object.
 
     Examples
     --------
@@ -233,8 +249,10 @@ def from_r(value: Any) -> Any:
         types = interface().RTYPES
         if value.typeof == types.NILSXP:
             return None
-        if {"graphNEL", "graphAM", "pcAlgo", "igraph"}.intersection(value.rclass):
+        if {"graphNEL", "igraph"}.intersection(value.rclass) and invoke("is_network", _list([value]))[0][0]:
             return _from_graph(value)
+        if BUILDERS.keys() & set(value.rclass):
+            return _from_saved(value)
         if value.typeof not in (types.LGLSXP, types.INTSXP, types.REALSXP, types.STRSXP, types.VECSXP):
             return value
         attributes = _attributes(value)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import grnbridge as gb
+from grnbridge.compat import load, readRDS
 from grnbridge.io.r.containers import read
-from grnbridge.io.r.saved_objects import load, readRDS
 
 EXPECTED = pd.DataFrame(np.arange(12).reshape(4, 3), ["s1", "s2", "s3", "s4"], ["a", "b", "c"])
 # The containers are look-alikes, with the slots of the real classes.

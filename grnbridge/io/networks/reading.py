@@ -40,6 +40,9 @@ def _from_table(table: EdgeTable) -> Network:
 
 
 def as_network(given: object, regulators: Iterable[str] | None = None) -> Network:
+    # The graphs and fits of compat, which lies above this folder.
+    if convert := getattr(type(given), "to_network", None):
+        return convert(given)
     if isinstance(given, pd.DataFrame):
         check_frame(given)
     return given if isinstance(given, Network) else _from_table(as_edge_table(given, regulators=regulators))

@@ -139,42 +139,7 @@ def _converted(node: Node, within: tuple[Node, ...] = ()) -> Any:
 
 
 def readRDS(file: FilePath) -> Any:
-    """Read an .rds file, as `base::readRDS`. It does not need R.
-
-    Parameters
-    ----------
-    file : path
-
-    Returns
-    -------
-    object
-        Labelled matrices and data frames become DataFrames, and named lists dicts. Functions become None.
-
-    Examples
-    --------
-    >>> x = readRDS("expression.rds")  # doctest: +SKIP
-    """
+    """The object of an .rds file, or those of an .RData file by name. S4 objects become namespaces of their slots."""
     root = r.parse(file)
     with blamed_on(file):
         return _converted(root)
-
-
-def load(file: FilePath) -> dict[str, Any]:
-    """Read an .RData file, as `base::load`. It does not need R.
-
-    Unlike R, it returns the objects and sets no variables.
-
-    Parameters
-    ----------
-    file : path
-
-    Returns
-    -------
-    dict
-        The objects by name, converted as by `readRDS`.
-
-    Examples
-    --------
-    >>> x = load("workspace.RData")["x"]  # doctest: +SKIP
-    """
-    return readRDS(file) or {}

@@ -1,0 +1,108 @@
+"""R's data files, with the graphs and fits in them as compat's own objects."""
+
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from grnbridge.compat.graph import Graph, PcAlgo, Sepset, StoredSlots
+from grnbridge.io.r import saved_objects
+from grnbridge.io.r.damage import blamed_on, require_declared
+from grnbridge.runtime.atomic import FilePath
+
+Slots = Mapping[str, Any]
+
+
+def _graph(slots: Slots) -> Graph:
+    """A graphNEL lists each node's targets, and a graphAM has a matrix. Both keep their weights apart from these."""
+    nodes = list(map(str, slots["adjMat"].columns if "adjMat" in slots else slots["nodes"]))
+    require_declared(8 * len(nodes) ** 2)
+    if "adjMat" in slots:
+        targets = [np.flatnonzero(row) for row in slots["adjMat"].to_numpy()]
+    else:
+        listed = slots["edgeL"] or {}
+        targets = [np.array((listed.get(node) or {}).get("edges", ()), int).ravel() - 1 for node in nodes]
+    own, default = slots["edgeData"].data or {}, (slots["edgeData"].defaults or {}).get("weight", 1)
+    weights = np.zeros((len(nodes),) * 2)
+    for source, row in enumerate(targets):
+        for target in row:
+            edge = own.get(f"{nodes[source]}|{nodes[target]}") or {}
+            weights[source, target] = np.asarray(edge.get("weight", default)).item()
+    return Graph(weights, nodes)
+
+
+def _separating_sets(rows: list[Any]) -> Sepset:
+    return {
+        x: {y: None if given is None else np.asarray(given, int).tolist() for y, given in enumerate(row, 1)}
+        for x, row in enumerate(rows, 1)
+    }
+
+
+def _pc_fit(slots: Slots) -> PcAlgo:
+    stored = StoredSlots(
+        _separating_sets(slots["sepset"]),
+        np.asarray(slots["pMax"]),
+        int(slots["max.ord"].max(initial=0)),
+        slots["n.edgetests"].astype(int),
+    )
+    return PcAlgo._from_r(_graph(vars(slots["graph"])), stored)
+
+
+# By R's class.
+BUILDERS: dict[str, Callable[[Slots], Any]] = {"graphNEL": _graph, "graphAM": _graph, "pcAlgo": _pc_fit}
+
+
+def _rebuilt(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_rebuilt, value))
+    if isinstance(value, dict):
+        return {name: _rebuilt(part) for name, part in value.items()}
+    if not isinstance(value, SimpleNamespace):
+        return value
+    slots = vars(value)
+    build = BUILDERS.get(str(np.ravel(slots.get("class"))[0]))
+    return build(slots) if build else SimpleNamespace(**_rebuilt(slots))
+
+
+def readRDS(file: FilePath) -> Any:
+    """Read an .rds file, as `base::readRDS`. It does not need R.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    object
+        Labelled matrices and data frames become DataFrames, and named lists dicts. Graphs and pcalg's fits become
+        those of `compat.pcalg`, and other S4 objects namespaces of their slots. Functions become None.
+
+    Examples
+    --------
+    >>> x = readRDS("expression.rds")  # doctest: +SKIP
+    """
+    value = saved_objects.readRDS(file)
+    with blamed_on(file):
+        return _rebuilt(value)
+
+
+def load(file: FilePath) -> dict[str, Any]:
+    """Read an .RData file, as `base::load`. It does not need R.
+
+    Unlike R, it returns the objects and sets no variables.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    dict
+        The objects by name, converted as by `readRDS`.
+
+    Examples
+    --------
+    >>> x = load("workspace.RData")["x"]  # doctest: +SKIP
+    """
+    return readRDS(file) or {}
