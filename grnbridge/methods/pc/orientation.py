@@ -27,8 +27,8 @@ def by_separating_sets(pdag: Pdag, skeleton: Skeleton, untested: np.ndarray | tu
     return Verdicts(collider, ambiguous)
 
 
-def by_vote(pdag: Pdag, graph: Graph, test: IndependenceTest, majority: bool, max_order: int | None) -> Verdicts:
-    """Decide from all the subsets of x's or z's neighbours that separate them (Colombo and Maathuis 2014)."""
+def tally(pdag: Pdag, graph: Graph, test: IndependenceTest, max_order: int | None) -> np.ndarray:
+    """For each triple, how many subsets of x's or z's neighbours separate them and hold y, and how many separate."""
     by_ends = np.argsort(pdag.triples[:, 0] * pdag.n_genes + pdag.triples[:, 2])
     highest = min(np.diff(graph.start).max(), np.inf if max_order is None else max_order)
     orders = takewhile(lambda order: order <= highest and test.limit(order) is not None, count())
@@ -43,6 +43,11 @@ def by_vote(pdag: Pdag, graph: Graph, test: IndependenceTest, majority: bool, ma
     test.reraise()
     from_x = np.empty((len(by_ends), 2), np.int64)
     from_x[by_ends] = np.concatenate(tallies)
-    with_y, total = (from_x + from_x[pdag.mirrored()]).T
+    return from_x + from_x[pdag.mirrored()]
+
+
+def by_vote(pdag: Pdag, graph: Graph, test: IndependenceTest, majority: bool, max_order: int | None) -> Verdicts:
+    """Decide from all the subsets of x's or z's neighbours that separate them (Colombo and Maathuis 2014)."""
+    with_y, total = tally(pdag, graph, test, max_order).T
     ambiguous = 2 * with_y == total if majority else (with_y > 0) & (with_y < total) | (total == 0)
     return Verdicts((2 * with_y < total) & ~ambiguous, ambiguous)
