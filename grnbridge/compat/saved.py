@@ -5,8 +5,10 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from grnbridge.compat.graph import Graph, PcAlgo, Sepset, StoredSlots
+from grnbridge.compat.graph import Graph, PcAlgo, StoredSlots
+from grnbridge.compat.pag import FciAlgo
 from grnbridge.io.r import saved_objects
 from grnbridge.io.r.damage import blamed_on, require_declared
 from grnbridge.runtime.atomic import FilePath
@@ -32,25 +34,41 @@ def _graph(slots: Slots) -> Graph:
     return Graph(weights, nodes)
 
 
-def _separating_sets(rows: list[Any]) -> Sepset:
-    return {
-        x: {y: None if given is None else np.asarray(given, int).tolist() for y, given in enumerate(row, 1)}
-        for x, row in enumerate(rows, 1)
-    }
+def _sets(listed: Any) -> dict[int, list[int] | None]:
+    parts = listed.values() if isinstance(listed, dict) else listed
+    return {k: None if part is None else np.asarray(part, int).tolist() for k, part in enumerate(parts, 1)}
+
+
+def _search(slots: Slots) -> StoredSlots:
+    return StoredSlots(
+        {x: _sets(row or []) for x, row in enumerate(slots["sepset"], 1)},
+        np.asarray(slots["pMax"]),
+        int(slots["max.ord"].max(initial=-1)),
+        slots["n.edgetests"].astype(int),
+    )
 
 
 def _pc_fit(slots: Slots) -> PcAlgo:
-    stored = StoredSlots(
-        _separating_sets(slots["sepset"]),
-        np.asarray(slots["pMax"]),
-        int(slots["max.ord"].max(initial=0)),
-        slots["n.edgetests"].astype(int),
+    return PcAlgo._from_r(_graph(vars(slots["graph"])), _search(slots))
+
+
+def _fci_fit(slots: Slots) -> FciAlgo:
+    return FciAlgo(
+        pd.DataFrame(slots["amat"]),
+        **_search(slots)._asdict(),
+        allPdsep=_sets(slots["allPdsep"]),
+        max_ordPDSEP=int(slots["max.ordPDSEP"].max(initial=0)),
+        n_edgetestsPDSEP=slots["n.edgetestsPDSEP"].astype(int),
     )
-    return PcAlgo._from_r(_graph(vars(slots["graph"])), stored)
 
 
 # By R's class.
-BUILDERS: dict[str, Callable[[Slots], Any]] = {"graphNEL": _graph, "graphAM": _graph, "pcAlgo": _pc_fit}
+BUILDERS: dict[str, Callable[[Slots], Any]] = {
+    "graphNEL": _graph,
+    "graphAM": _graph,
+    "pcAlgo": _pc_fit,
+    "fciAlgo": _fci_fit,
+}
 
 
 def _rebuilt(value: Any) -> Any:

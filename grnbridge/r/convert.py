@@ -11,6 +11,7 @@ import pandas as pd
 
 from grnbridge.compat import pcalg
 from grnbridge.compat.graph import Graph, PcAlgo
+from grnbridge.compat.pag import FciAlgo
 from grnbridge.compat.saved import BUILDERS, readRDS
 from grnbridge.core.names import make_unique
 from grnbridge.core.network import Network
@@ -22,9 +23,8 @@ Kind = Literal["matrix", "data.frame", "graph"]
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
 _STRUCTURE = ("names", "dim", "dimnames", "class", "levels", "row.names", "grnbridge.labels")
 _TESTS = (pcalg.gaussCItest, pcalg.disCItest, pcalg.binCItest, pcalg.dsepTest)
-_NEW_FIT = """function(graph, orders, tests, sepset, pMax) methods::new(
-  methods::getClass("pcAlgo", where = asNamespace("pcalg")), graph = graph, call = quote(grnbridge()), n = integer(),
-  max.ord = orders, n.edgetests = as.double(tests), sepset = sepset, pMax = pMax, zMin = matrix(NA, 1, 1))"""
+_NEW_FIT = """function(class, slots) do.call(methods::new, quote = TRUE,
+  c(methods::getClass(class, where = asNamespace("pcalg")), call = quote(grnbridge()), slots))"""
 
 
 def _list(values: Mapping[str, Any] | list[Any] | tuple[Any, ...], names: list[str] | None = None) -> Any:
@@ -88,13 +88,29 @@ def _compat_graph(graph: Graph) -> Any:
     return invoke("as_graph", _list([_strings(graph.nodes), *ends, graph.weights[source, target], directed]))[0]
 
 
-def _compat_fit(fit: PcAlgo) -> Any:
+def _sets(sets: Mapping[int, list[int] | None], size: int) -> Any:
     r = interface()
-    sepset = [
-        r.ListSexpVector([r.NULL if (given := row.get(y)) is None else r.IntSexpVector(given) for y in fit.sepset])
-        for row in fit.sepset.values()
-    ]
-    return invoke(_NEW_FIT, _list([fit.graph, fit.max_ord, fit.n_edgetests, sepset, fit.pMax]))[0]
+    return r.ListSexpVector([r.NULL if (s := sets.get(k + 1)) is None else r.IntSexpVector(s) for k in range(size)])
+
+
+def _compat_fit(fit: PcAlgo | FciAlgo) -> Any:
+    size = len(fit.as_amat())
+    slots = {
+        "max.ord": fit.max_ord,
+        "n.edgetests": np.array(fit.n_edgetests, float),
+        "sepset": [_sets(fit.sepset.get(x + 1, {}), size) for x in range(size)],
+        "pMax": fit.pMax,
+    }
+    if isinstance(fit, PcAlgo):
+        slots |= {"graph": fit.graph, "zMin": np.full((1, 1), np.nan)}
+    else:
+        slots |= {
+            "amat": fit.amat.astype(float),
+            "allPdsep": _sets(fit.allPdsep, size),
+            "max.ordPDSEP": fit.max_ordPDSEP,
+            "n.edgetestsPDSEP": np.array(fit.n_edgetestsPDSEP, float),
+        }
+    return invoke(_NEW_FIT, _list(["pcAlgo" if isinstance(fit, PcAlgo) else "fciAlgo", slots]))[0]
 
 
 def to_r(value: Any, kind: Kind | None = None) -> Any:
@@ -104,8 +120,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
     ----------
     value : DataFrame, Series, array, scalar, list, dict, Network or NetworkX graph
         A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data
-        frame of edges, and a NetworkX graph a graphNEL. The graphs and fits of `compat.pcalg` become a graphNEL
-        and a pcAlgo, and its tests of independence, such as `gaussCItest`, become pcalg's own.
+        frame of edges, and a NetworkX graph a graphNEL. The graphs and fits of `compat.pcalg` become a graphNEL,
+        a pcAlgo or an fciAlgo, and its tests of independence, such as `gaussCItest`, become pcalg's own.
     kind : {"matrix", "data.frame", "graph"}, optional
         Chooses otherwise for a DataFrame or a network.
 
@@ -125,7 +141,7 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
         r = interface()
         if value is None or isinstance(value, r.Sexp | r.NULL.__class__):
             return r.NULL if value is None else value
-        if isinstance(value, Graph | PcAlgo):
+        if isinstance(value, Graph | PcAlgo | FciAlgo):
             return _compat_graph(value) if isinstance(value, Graph) else _compat_fit(value)
         if any(value is test for test in _TESTS):
             return invoke("getExportedValue", _list(["pcalg", value.__name__]))[0]

@@ -77,6 +77,20 @@ def test_rs_fit_equals_ours_and_goes_back(r, search, options):
     assert_same_fit(r.call("identity", theirs), theirs)
 
 
+@pytest.mark.parametrize("name", ["fci", "rfci"])
+def test_a_pag_crosses_both_ways(r, search, name):
+    require(r, "pcalg")
+    fit = r.call(f"pcalg::{name}", **search)
+    assert fit.amat.columns.tolist() == search["labels"]
+    assert not fit.amat.equals(fit.amat.T)
+    same = f"""function(back, ...) {{
+        made <- pcalg::{name}(...)
+        slots <- setdiff(methods::slotNames(made), c("call", "n"))
+        all.equal(attributes(made)[slots], attributes(back)[slots], tolerance = 0)
+    }}"""
+    assert r.call(same, fit, **search) is True
+
+
 @pytest.mark.parametrize("name", ["gaussCItest", "disCItest", "binCItest", "dsepTest"])
 def test_a_test_becomes_rs_own(r, name):
     require(r, "pcalg")
