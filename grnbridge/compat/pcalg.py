@@ -9,6 +9,7 @@ import numpy as np
 from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.graph import Graph, PcAlgo, numbered
 from grnbridge.compat.pcalg_effects import ida, idaFast
+from grnbridge.compat.pcalg_fci import fci, rfci
 from grnbridge.compat.pcalg_graphs import (
     compareGraphs,
     dag2cpdag,
@@ -20,9 +21,9 @@ from grnbridge.compat.pcalg_graphs import (
     wgtMatrix,
 )
 from grnbridge.compat.pcalg_independence import binCItest, disCItest, dsepTest
-from grnbridge.compat.pcalg_orientation import pdag2dag, udag2pdag
+from grnbridge.compat.pcalg_orientation import pdag2dag, retried, udag2pdag
 from grnbridge.compat.stream import whole
-from grnbridge.compat.values import position, positions, square, unsupported
+from grnbridge.compat.values import position, positions, square
 from grnbridge.core.graphs import Pdag
 from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.measures.fisher import fisher_z
@@ -38,6 +39,7 @@ __all__ = [
     "Graph", "binCItest", "compareGraphs", "condIndFisherZ", "dag2cpdag", "disCItest", "dsepTest", "gaussCItest",
     "ida", "idaFast", "pc", "pcorOrder", "pdag2dag", "randomDAG", "rmvDAG", "shd", "skeleton", "trueCov", "udag2pdag",
     "wgtMatrix", "zStat",
+    "fci", "rfci",
 ]  # fmt: skip
 _CUT = 0.9999999
 TestFunction = Callable[[int, int, list[int], Any], float]
@@ -277,7 +279,7 @@ def pc(
     fixedEdges: Any = None,
     NAdelete: bool = True,
     m_max: float = math.inf,
-    u2pd: Literal["relaxed"] = "relaxed",
+    u2pd: Literal["relaxed", "rand", "retry"] = "relaxed",
     skel_method: SkeletonMethod = "stable",
     conservative: bool = False,
     maj_rule: bool = False,
@@ -292,8 +294,9 @@ def pc(
     Parameters
     ----------
     $search
-    u2pd : {"relaxed"}
-        R's "rand" and "retry" are not supported.
+    u2pd : {"relaxed", "rand", "retry"}
+        What to do if no DAG has the colliders: keep them, take the class of a random DAG on the skeleton, or try up
+        to 100 reversals of the edges that they dispute. Only "relaxed" goes with the three options below.
     skel_method : {"stable", "original", "stable.fast"}
         The `method` of `skeleton`.
     conservative, maj_rule : bool
@@ -313,14 +316,17 @@ def pc(
     >>> fit.graph.as_matrix()["c"].to_dict()
     {'a': 1.0, 'b': 1.0, 'c': 0.0}
     """
-    if u2pd != "relaxed":
-        raise unsupported("u2pd", u2pd)
+    check_choice("u2pd", u2pd, ("relaxed", "rand", "retry"))
+    if u2pd != "relaxed" and (conservative or maj_rule or solve_confl):
+        raise InputError('conservative, maj_rule and solve_confl need u2pd="relaxed".')
     if conservative and maj_rule:
         raise InputError("Choose conservative or maj_rule, not both.")
     with execution(numCores and whole("numCores", numCores, 1)):
         fit, test = _fit(
             suffStat, indepTest, alpha, labels, p, skel_method, m_max, fixedGaps, fixedEdges, NAdelete, verbose
         )
+        if u2pd != "relaxed":
+            return udag2pdag(fit) if u2pd == "rand" else retried(fit)
         found = fit._skeleton
         pdag = Pdag(found.n_genes, found.ends[found.alive, 0], found.ends[found.alive, 1], solve_confl)
         if conservative or maj_rule:
