@@ -162,6 +162,16 @@ def correlations_by_gene(data: Dataset) -> np.ndarray:
     return by_gene(to_matrix(pearson(data), data.n_regulators))
 
 
+def prior_log_odds(data: Dataset, prior: Beliefs | None, prior_weight: float | str) -> np.ndarray:
+    """Genes x regulators."""
+    believed = np.zeros((data.n_genes, data.n_regulators), np.float32)
+    if prior:
+        usable = prior.source < data.n_regulators
+        belief = np.clip(prior.belief[usable], 1 - _SUREST_BELIEF, _SUREST_BELIEF)
+        believed[prior.target[usable], prior.source[usable]] = float(prior_weight) * np.log(belief / (1 - belief))
+    return believed
+
+
 def search(
     data: Dataset,
     correlation: np.ndarray,
@@ -172,11 +182,7 @@ def search(
     prior_weight: float | str,
 ) -> Edges:
     log_odds = np.zeros(correlation.shape) if allowed is None else np.where(allowed, 0, -np.inf)
-    believed = np.zeros(correlation.shape, np.float32)
-    if prior:
-        usable = prior.source < data.n_regulators
-        belief = np.clip(prior.belief[usable], 1 - _SUREST_BELIEF, _SUREST_BELIEF)
-        believed[prior.target[usable], prior.source[usable]] = float(prior_weight) * np.log(belief / (1 - belief))
+    believed = prior_log_odds(data, prior, prior_weight)
     log_odds += believed
     np.fill_diagonal(log_odds, -np.inf)
     most = min(max_parents, data.n_effective - 3, data.n_regulators)

@@ -1,0 +1,1 @@
+"""Greedy equivalence search, on observational samples (GES) or with perturbed ones (GIES)."""
