@@ -7,26 +7,32 @@ import numpy as np
 import pandas as pd
 
 from grnbridge.compat.corpcor import pcor_shrink
-from grnbridge.compat.values import square, unsupported
+from grnbridge.compat.graph import Graph
+from grnbridge.compat.longitudinal import dyn_weights
+from grnbridge.compat.values import numbers, positions, square, unsupported
 from grnbridge.errors import DataWarning, InputError, check_choice
 from grnbridge.measures.empirical_null import CORRELATION, NORMAL, Family, empirical_rates
 from grnbridge.runtime.linalg import invert_in_place
 
-__all__ = ["extract_network", "ggm_estimate_pcor", "network_test_edges"]
+__all__ = ["extract_network", "ggm_estimate_pcor", "network_make_graph", "network_test_edges"]
 _RELIABLE_COUNT = 200
 Criterion = Literal["prob", "qval", "number"]
 
 
 def ggm_estimate_pcor(
-    x: Any, method: Literal["static"] = "static", lambda_: float | None = None, w: Any = None, verbose: bool = True
+    x: Any,
+    method: Literal["static", "dynamic"] = "static",
+    lambda_: float | None = None,
+    w: Any = None,
+    verbose: bool = True,
 ) -> Any:
     """Shrunk partial correlations, as `GeneNet::ggm.estimate.pcor`.
 
     Parameters
     ----------
     x : samples x genes
-    method : "static"
-        R's "dynamic" is refused.
+    method : {"static", "dynamic"}
+        "dynamic" weights the samples of `longitudinal.as_longitudinal` by their spacing in time, and takes no `w`.
     lambda_, w, verbose
         As in `corpcor.pcor_shrink`.
 
@@ -41,9 +47,10 @@ def ggm_estimate_pcor(
     >>> ggm_estimate_pcor(x, verbose=False).shape
     (30, 30)
     """
-    if method != "static":
-        raise unsupported("method", method)
-    return pcor_shrink(x, lambda_, w, verbose)
+    check_choice("method", method, ("static", "dynamic"))
+    if method == "dynamic" and w is not None:
+        raise InputError('The method "dynamic" takes its weights from the times, so w cannot be given.')
+    return pcor_shrink(x, lambda_, dyn_weights(x) if method == "dynamic" else w, verbose)
 
 
 def _log_partial_variances(partial: np.ndarray) -> np.ndarray:
@@ -187,3 +194,45 @@ def extract_network(
     if verbose:
         print(f"Significant directions in the network: {directed.sum():,}")
     return network.assign(directions=np.where(directed, np.where(ratios > 0, "1to2", "2to1"), "undirected"))
+
+
+def network_make_graph(edge_list: pd.DataFrame, node_labels: Any, drop_singles: bool = False) -> Graph:
+    """The graph of a table of edges, as `GeneNet::network.make.graph`.
+
+    Unlike in R, the directions are read by the column's name, and not only from a table of 11 columns.
+
+    Parameters
+    ----------
+    edge_list : DataFrame
+        From `extract_network`, or rows from `network_test_edges`.
+    node_labels : list
+        The names of all genes, in the order of the data.
+    drop_singles : bool
+        Leave out the genes without an edge.
+
+    Returns
+    -------
+    Graph
+        As in R, its weights are the partial correlations to five decimals; a weight of 0 is no edge.
+
+    Examples
+    --------
+    >>> edges = pd.DataFrame({"pcor": [0.5], "node1": [1], "node2": [3]})
+    >>> network_make_graph(edges, ["a", "b", "c"], drop_singles=True).nodes
+    ['a', 'c']
+    """
+    if not isinstance(edge_list, pd.DataFrame) or not {"pcor", "node1", "node2"} <= set(edge_list):
+        raise InputError("edge_list must be a table with the columns pcor, node1 and node2.")
+    names = list(map(str, node_labels))
+    if len(set(names)) < len(names):
+        raise InputError("node_labels has repeated names.")
+    first, second = (np.array(positions(end, edge_list[end], len(names)), int) for end in ("node1", "node2"))
+    directions = np.asarray(edge_list.get("directions", np.full(len(first), "undirected")), str)
+    if not np.isin(directions, ["1to2", "2to1", "undirected"]).all():
+        raise InputError('directions must be "1to2", "2to1" or "undirected".')
+    values = numbers(edge_list["pcor"], "pcor").round(5) if len(first) else np.zeros(0)
+    kept = np.union1d(first, second) if drop_singles else np.arange(len(names))
+    first, second, weights = kept.searchsorted(first), kept.searchsorted(second), np.zeros((len(kept),) * 2)
+    for source, target, wanted in ((first, second, directions != "2to1"), (second, first, directions != "1to2")):
+        weights[source[wanted], target[wanted]] = values[wanted]
+    return Graph(weights, [names[gene] for gene in kept])

@@ -11,7 +11,7 @@ from grnbridge.errors import InputError, check_choice, check_range
 from grnbridge.measures.information import MAX_BINS, Binned, _shrunk_entropies, binned_tiles, cell_terms, shrunk_tiles
 from grnbridge.measures.tiles import to_matrix
 
-__all__ = ["condentropy", "condinformation", "discretize", "entropy", "mutinformation"]
+__all__ = ["condentropy", "condinformation", "discretize", "entropy", "multiinformation", "mutinformation"]
 _CORRECTIONS = {"emp": "none", "mm": "miller_madow", "sg": "digamma", "shrink": None}
 Method = Literal["emp", "mm", "shrink", "sg"]
 Binning = Literal["equalfreq", "equalwidth", "globalequalwidth"]
@@ -217,3 +217,27 @@ def condinformation(X: Any, Y: Any, S: Any = None, method: Method = "emp") -> fl
         return mutinformation(X, Y, method)
     x, y, s = _codes(X, "X"), _codes(Y, "Y"), _codes(S, "S")
     return _entropy(method, x, s) + _entropy(method, y, s) - _entropy(method, x, y, s) - _entropy(method, s)
+
+
+def multiinformation(X: Any, method: Method = "emp") -> float:
+    """The total correlation in nats, as `infotheo::multiinformation`.
+
+    Parameters
+    ----------
+    X : samples x variables
+        Whole numbers or labels. Unlike in R, none may be missing.
+    method : {"emp", "mm", "shrink", "sg"}
+        The plug-in estimate, or that of Miller and Madow, of shrinkage, or of Schurmann and Grassberger.
+
+    Returns
+    -------
+    float
+        The sum of the variables' entropies, less their joint entropy.
+
+    Examples
+    --------
+    >>> round(multiinformation([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]), 4)
+    0.6931
+    """
+    x = _codes(X, "X")
+    return sum(_entropy(method, row[None]) for row in x) - _entropy(method, x)

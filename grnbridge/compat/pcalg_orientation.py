@@ -10,9 +10,11 @@ from grnbridge.compat.graph import Graph, PcAlgo, as_graph
 from grnbridge.compat.pcalg_graphs import dag2cpdag, weights_of
 from grnbridge.compat.stream import sample_positions
 from grnbridge.compat.values import Fields
-from grnbridge.core.graphs import Pdag
+from grnbridge.core.graphs import Pdag, Verdicts
 from grnbridge.errors import DataWarning, InputError
 from grnbridge.methods.pc.orientation import by_separating_sets
+
+_MAX_RETRIES = 100
 
 
 def _extension(arrows: np.ndarray, keep_colliders: bool = True) -> np.ndarray | None:
@@ -67,6 +69,27 @@ def pdag2dag(g: Any, keepVstruct: bool = True) -> Fields:
     return Fields(graph=Graph(weights, graph.nodes), success=dag is not None)
 
 
+def _colliders(fit: PcAlgo, verbose: bool = False) -> tuple[Pdag, np.ndarray, np.ndarray]:
+    """The skeleton, every arrow that a collider asks for, and the graph in which the later arrow wins."""
+    found, nodes = fit._skeleton, fit.graph.nodes
+    pdag = Pdag(found.n_genes, found.ends[found.alive, 0], found.ends[found.alive, 1], False)
+    arrows = weights_of(pdag) != 0
+    pointed = np.zeros_like(arrows)
+    for x, y, z in pdag.triples[by_separating_sets(pdag, found).collider].tolist():
+        arrows[x, y] = arrows[z, y] = pointed[x, y] = pointed[z, y] = True
+        arrows[y, x] = arrows[y, z] = False
+        if verbose and x < z:
+            print(f"{nodes[x]} -> {nodes[y]} <- {nodes[z]}")
+    return pdag, pointed, arrows
+
+
+def _completed(fit: PcAlgo, pdag: Pdag, arrows: np.ndarray) -> PcAlgo:
+    """The arrows, and what follows from them by Meek's rules."""
+    pdag.marks[:] = arrows[pdag.links.tail, pdag.links.head]
+    nothing = np.zeros(len(pdag.triples), bool)
+    return replace(fit, graph=Graph(weights_of(pdag.orient(Verdicts(nothing, nothing))), fit.graph.nodes))
+
+
 def udag2pdag(gInput: PcAlgo, verbose: bool = False) -> PcAlgo:
     """Direct a skeleton by its colliders and Meek's rules, as `pcalg::udag2pdag`.
 
@@ -91,14 +114,24 @@ def udag2pdag(gInput: PcAlgo, verbose: bool = False) -> PcAlgo:
     """
     if not isinstance(gInput, PcAlgo):
         raise InputError("gInput must be the result of skeleton, which holds the separating sets.")
-    found, nodes = gInput._skeleton, gInput.graph.nodes
-    pdag = Pdag(found.n_genes, found.ends[found.alive, 0], found.ends[found.alive, 1], False)
-    verdicts = by_separating_sets(pdag, found)
-    arrows = weights_of(pdag) != 0
-    for x, y, z in pdag.triples[verdicts.collider].tolist():
-        arrows[[x, z], y], arrows[y, [x, z]] = True, False
-        if verbose and x < z:
-            print(f"{nodes[x]} -> {nodes[y]} <- {nodes[z]}")
+    pdag, _, arrows = _colliders(gInput, verbose)
     if (extended := pdag2dag(arrows)).success:
-        return replace(gInput, graph=Graph(weights_of(pdag.orient(verdicts)), nodes))
-    return replace(gInput, graph=dag2cpdag(Graph(extended.graph.weights, nodes)))
+        return _completed(gInput, pdag, arrows)
+    return replace(gInput, graph=dag2cpdag(Graph(extended.graph.weights, gInput.graph.nodes)))
+
+
+def retried(fit: PcAlgo) -> PcAlgo:
+    """`u2pd="retry"`: reverse edges that colliders point both ways, counting in binary, until a DAG extends them."""
+    pdag, pointed, first = _colliders(fit)
+    low, high = np.nonzero(np.triu(pointed & pointed.T))
+    for choice in range(min(2 ** len(low), _MAX_RETRIES + 1)):
+        chosen = [k for k in range(choice.bit_length()) if choice >> k & 1]
+        arrows, cells = first.copy(), (np.r_[low[chosen], high[chosen]], np.r_[high[chosen], low[chosen]])
+        arrows[cells] = ~first[cells]
+        if _extension(arrows) is not None:
+            return _completed(fit, pdag, arrows)
+        # R draws an order of the nodes at each failure, and the stream must stay in step.
+        sample_positions(1, len(arrows), len(arrows))
+    warnings.warn("No DAG has the colliders in any of the tries; as in R, others are allowed.", DataWarning, 3)
+    dag = pdag2dag(arrows, keepVstruct=False).graph
+    return replace(fit, graph=dag2cpdag(Graph(dag.weights, fit.graph.nodes)))
