@@ -5,6 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from grnbridge.analysis.joint_effects import single_effects
+
 
 def parent_sets(arrows: np.ndarray, gene: int) -> Iterator[list[int]]:
     """The parents that a gene can have without a new collider; `arrows[i, j]` allows i -> j."""
@@ -23,7 +25,5 @@ def local_effects(covariance: np.ndarray, arrows: np.ndarray, cause: int, outcom
     """One row per outcome and one column per set of parents: the cause's regression coefficient."""
     effects = []
     for parents in parent_sets(arrows, cause):
-        rows = covariance[[cause, *parents]]
-        slopes = np.linalg.solve(rows[:, [cause, *parents]], rows[:, outcomes])[0]
-        effects.append([0.0 if outcome in parents else slope for outcome, slope in zip(outcomes, slopes, strict=True)])
+        effects.append(single_effects(covariance, cause, parents)[outcomes])
     return np.array(effects or [[np.nan] * len(outcomes)]).T
