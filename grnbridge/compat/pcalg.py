@@ -8,8 +8,9 @@ import numpy as np
 
 from grnbridge.compat.docstrings import fill_docstrings
 from grnbridge.compat.graph import Graph, PcAlgo, numbered
-from grnbridge.compat.pcalg_effects import ida, idaFast
+from grnbridge.compat.pcalg_effects import ida, idaFast, jointIda
 from grnbridge.compat.pcalg_fci import fci, rfci
+from grnbridge.compat.pcalg_ges import dag2essgraph, ges, gies
 from grnbridge.compat.pcalg_graphs import (
     compareGraphs,
     dag2cpdag,
@@ -21,7 +22,11 @@ from grnbridge.compat.pcalg_graphs import (
     wgtMatrix,
 )
 from grnbridge.compat.pcalg_independence import binCItest, disCItest, dsepTest
+from grnbridge.compat.pcalg_lingam import lingam
 from grnbridge.compat.pcalg_orientation import pdag2dag, retried, udag2pdag
+from grnbridge.compat.pcalg_random import randDAG
+from grnbridge.compat.pcalg_scores import GaussL0penIntScore, GaussL0penObsScore
+from grnbridge.compat.pcalg_selection import pcSelect
 from grnbridge.compat.stream import whole
 from grnbridge.compat.values import position, positions, square
 from grnbridge.core.graphs import Pdag
@@ -38,8 +43,10 @@ from grnbridge.runtime.tasks import execution
 __all__ = [
     "Graph", "binCItest", "compareGraphs", "condIndFisherZ", "dag2cpdag", "disCItest", "dsepTest", "gaussCItest",
     "ida", "idaFast", "pc", "pcorOrder", "pdag2dag", "randomDAG", "rmvDAG", "shd", "skeleton", "trueCov", "udag2pdag",
-    "wgtMatrix", "zStat",
+    "wgtMatrix", "zStat", "randDAG",
     "fci", "rfci",
+    "jointIda", "lingam", "pcSelect",
+    "GaussL0penIntScore", "GaussL0penObsScore", "dag2essgraph", "ges", "gies",
 ]  # fmt: skip
 _CUT = 0.9999999
 TestFunction = Callable[[int, int, list[int], Any], float]

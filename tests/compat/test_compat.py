@@ -61,9 +61,9 @@ def test_both_adjacency_forms_say_which_they_are():
     [
         (lambda x: pcalg.gaussCItest(0, 1, [], {"C": x.corr(), "n": 9}), "counts from 1"),
         (lambda x: pcalg.pc({"C": x.cov(), "n": 9}, pcalg.gaussCItest, 0.1, p=14), "covariance"),
-        (lambda x: pcalg.pc({"C": x.corr(), "n": 9}, pcalg.gaussCItest, 0.1, p=14, u2pd="rand"), "u2pd"),
+        (lambda x: pcalg.pc({"C": x.corr(), "n": 9}, pcalg.gaussCItest, 0.1, p=14, u2pd="rand", maj_rule=True), "u2pd"),
         (lambda x: pcalg.rmvDAG(5, pcalg.randomDAG(3, 1), errDist="t4"), "errDist"),
-        (lambda x: pcalg.ida(1, 2, np.eye(3), pcalg.randomDAG(3, 1), method="global"), "method"),
+        (lambda x: pcalg.ida(1, 2, np.eye(3), pcalg.randomDAG(3, 1), method="all"), "method"),
         (lambda x: minet.minet(x, "genie3"), "method"),
         (lambda x: minet.build_mim(x, "mi.mm"), "needs disc"),
         (lambda x: minerva.mine(x, est="mic"), "est"),
