@@ -55,6 +55,7 @@ class Pag:
             self.mark[a][b] = self.mark[b][a] = CIRCLE
         self.sets = SeparatingSets(found, fast)
         self.ambiguous: set[tuple[int, int, int]] = set()
+        self.fixed: set[tuple[int, int]] = set()
         self.cuts_path: Callable[[list[int]], bool] = lambda path: False
         """RFCI's tests of a discriminating path; true if they removed one of its edges."""
 
@@ -184,7 +185,9 @@ class Pag:
                         seen.add((v, w))
                         paths.append([*path, w])
                     elif len(end) == 1 or self._open(v, w, end[1]):
-                        found = path + end
+                        whole = path + end
+                        # R also refuses a path if the triple that would close it is ambiguous.
+                        found = None if (*whole[-2:], start[0]) in self.ambiguous else whole
             if not found or len(set(found)) == len(found):
                 break
         return found

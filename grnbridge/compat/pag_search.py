@@ -105,7 +105,7 @@ def prune_by_d_sep(
     subsets, log = Subsets(test), []
     for x, around in enumerate(pag.mark):
         neighbours = list(around)
-        if not neighbours:
+        if all((x, y) in pag.fixed for y in neighbours):
             reached[x] = []
         for y in neighbours:
             if not tested(x, y) or len(reached[x]) == len(neighbours):
@@ -146,7 +146,7 @@ def vote(pag: Pag, test: IndependenceTest, majority: bool) -> None:
 
 def prune_triples(pag: Pag, subsets: Subsets, triples: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
     """Remove each edge of a triple that the separating set of its ends also separates. Returns the triples left."""
-    m = pag.mark
+    m, opened = pag.mark, list[tuple[int, int, int]]()
     for a, b, c in triples:
         given = [gene for gene in pag.sets.between(a, c) if gene != b]
         if not given or a not in m[b] or c not in m[b]:
@@ -154,16 +154,17 @@ def prune_triples(pag: Pag, subsets: Subsets, triples: list[tuple[int, int, int]
         for end in (a, c):
             if subsets.search(end, b, given, len(given))[0] is not None:
                 pag.remove(end, b, subsets.smallest(end, b, given) or given)
-                # The triangles on this edge are unshielded now, and wait their turn.
-                triples.extend((min(end, b), middle, max(end, b)) for middle in m[end] if middle in m[b])
-    return [(a, b, c) for a, b, c in triples if a in m[b] and c in m[b]]
+                # The triangles on this edge are unshielded now, and as in R they go untested.
+                opened.extend((min(end, b), middle, max(end, b)) for middle in m[end] if middle in m[b])
+    return [(a, b, c) for a, b, c in triples + opened if a in m[b] and c in m[b]]
 
 
 def cuts_path(pag: Pag, subsets: Subsets, path: list[int]) -> bool:
     """Remove the first edge of a discriminating path that a subset of the separating set of its ends separates."""
     separating = pag.sets.between(path[0], path[-1])
     for x, y in pairwise(path):
-        if given := subsets.smallest(x, y, [gene for gene in separating if gene not in (x, y)]):
+        others = [gene for gene in separating if gene not in (x, y)]
+        if given := subsets.smallest(x, y, others):
             pag.remove(x, y, given)
             m = pag.mark
             waiting = [(min(x, y), middle, max(x, y)) for middle in m[x] if middle in m[y]]

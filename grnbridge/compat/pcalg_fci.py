@@ -31,7 +31,7 @@ from grnbridge.runtime.tasks import execution, interruptible
 _ALL_RULES = (True,) * 10
 
 
-def _start(rules: Sequence[bool], both_votes: bool, *search: Any) -> tuple[PcAlgo, IndependenceTest, Pag]:
+def _start(rules: Sequence[bool], both_votes: bool, fixed: Any, search: Any) -> tuple[PcAlgo, IndependenceTest, Pag]:
     # pcalg imports this module.
     from grnbridge.compat.pcalg import _fit
 
@@ -40,7 +40,10 @@ def _start(rules: Sequence[bool], both_votes: bool, *search: Any) -> tuple[PcAlg
     if both_votes:
         raise InputError("Choose conservative or maj_rule, not both.")
     fit, test = _fit(*search)
-    return fit, test, Pag(fit._skeleton, fit._fast)
+    pag = Pag(fit._skeleton, fit._fast)
+    if fixed is not None:
+        pag.fixed = {(x, y) for x, y in np.argwhere(np.asarray(fixed)).tolist()}
+    return fit, test, pag
 
 
 def _result(fit: PcAlgo, pag: Pag, reached: list[list[int]], log: list[tuple[int, int, int, float, int]]) -> FciAlgo:
@@ -123,20 +126,19 @@ def fci(
         raise InputError('type="anytime" needs m_max.')
     if pdsep_max != math.inf:
         whole("pdsep_max", pdsep_max)
-    if type == "adaptive":
-        m_max = math.inf
+    if type == "adaptive" and m_max != math.inf:
+        raise InputError('type="adaptive" chooses m_max itself; leave that out.')
     with execution(numCores and whole("numCores", numCores, 1)):
         search = suffStat, indepTest, alpha, labels, p, skel_method, m_max, fixedGaps, fixedEdges, NAdelete, verbose
-        fit, test, pag = _start(rules, conservative and maj_rule, *search)
+        fit, test, pag = _start(rules, conservative and maj_rule, fixedEdges, search)
         reached, log = [], []
         if doPdsep:
             pag.orient_colliders()
             reached = possible_d_sep(pag)
             pag.clear_marks()
-            fixed = None if fixedEdges is None else np.asarray(fixedEdges)
 
             def tested(x: int, y: int) -> bool:
-                return len(reached[x]) - 1 <= pdsep_max and (fixed is None or not fixed[x, y])
+                return len(reached[x]) - 1 <= pdsep_max and (x, y) not in pag.fixed
 
             largest = fit.max_ord if type == "adaptive" else m_max
             sizes = [len(reached[x]) - 1 for x, around in enumerate(pag.mark) for y in around if tested(x, y)]
@@ -188,7 +190,7 @@ def rfci(
     """
     with execution(numCores and whole("numCores", numCores, 1)):
         search = suffStat, indepTest, alpha, labels, p, skel_method, m_max, fixedGaps, fixedEdges, NAdelete, verbose
-        fit, test, pag = _start(rules, conservative and maj_rule, *search)
+        fit, test, pag = _start(rules, conservative and maj_rule, fixedEdges, search)
         subsets = Subsets(test)
         prune_triples(pag, subsets, pag.triples())
         if conservative or maj_rule:
