@@ -66,7 +66,7 @@ def _stand_ins(plan: Plan, experiment: Experiment, regulators: pd.Index | None) 
         if regulators is not None and len(unlisted := perturbed.difference(regulators)):
             log.info(f"{len(unlisted):,} perturbed genes are no sources, as the regulators lack them: {some(unlisted)}")
     elif design.time is not None or design.perturbed is not None:
-        log.info(f"Only the method {DEFAULT_METHOD} draws evidence from time and perturbations; this one does not")
+        log.info(f"Only the method {DEFAULT_METHOD} uses time, and only it and ges use perturbations")
     if plan.prior is not None and plan.method.unmeasured_sources:
         known = plan.prior.edges
         sources = known["source"][known["target"].isin(experiment.data.genes) & (known["belief"] > UNKNOWN)].unique()

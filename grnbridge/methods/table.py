@@ -7,6 +7,7 @@ from grnbridge.core.options import About, indented, rows_of
 from grnbridge.errors import check_choice
 from grnbridge.methods import aracne, clr, hill_climb, mmhc, mrnet, relevance
 from grnbridge.methods.consensus import method as consensus
+from grnbridge.methods.ges import method as ges
 from grnbridge.methods.method import Method
 from grnbridge.methods.pc import method as pc
 from grnbridge.methods.pc import priorpc
@@ -28,6 +29,7 @@ MethodName = (
     | Annotated[Literal["priorpc"], priorpc.PRIORPC]
     | Annotated[Literal["hill_climb"], hill_climb.HILL_CLIMB]
     | Annotated[Literal["mmhc"], mmhc.MMHC]
+    | Annotated[Literal["ges"], ges.GES]
 )
 METHODS: dict[str, Method] = rows_of(MethodName)
 DEFAULT_METHOD: MethodName = "consensus"

@@ -23,7 +23,8 @@ _MEANINGS = {
     ("pc_mpdc",): "It drops an edge when other genes explain it. A score is how often the edge stays as the test "
     "gets stricter.",
     ("priorpc",): "It drops an edge when other genes explain it. A score joins the prior belief with the data's fit.",
-    ("hill_climb", "mmhc"): "It searches for the network that fits best. A score is the fit lost without the edge.",
+    ("hill_climb", "mmhc", "ges"): "It searches for the network that fits best. A score is the fit lost without the "
+    "edge.",
 }
 _TERMS = {
     "noise_share": "The share of the correlations that would be noise in 100 samples. Near 1, few genes are related.",

@@ -85,7 +85,8 @@ def prepare(
         serves, or what `read_expression` found in the file.
     time, series, perturbed : str, optional
         The design's columns for each sample's time, its time series and its perturbed gene, if they are not called
-        so. A control's gene is empty or a word such as "control". Only the default method draws evidence from them.
+        so. A control's gene is empty or a word such as "control". The default method draws evidence from them,
+        and "ges" from the perturbed genes.
     controls : list of str, optional
         Further labels in the column of perturbed genes that are no perturbation, such as "AAVS1".
     covariates : list of str, optional

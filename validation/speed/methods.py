@@ -134,6 +134,7 @@ def bayesian(x: np.ndarray, method: str, call: str) -> Row:
 _FOR_PC = {"wide": 1000, "counts": 400, "real": 400}
 _FOR_SEARCH = {"wide": 100, "tall": 50, "counts": 100, "real": 100}
 _MMHC = "bnlearn::mmhc(d, restrict.args = list(test = 'zf', max.sx = 3), maximize.args = list(maxp = 10))"
+_GES = "pcalg::ges(new(getClass('GaussL0penObsScore', where = asNamespace('pcalg')), x), maxDegree = 20)"
 # Each method's comparison, and the most genes it gets of a shape where all would take it or its peer too long.
 COMPARISONS = {
     "consensus": (consensus, {"wide": 5000}),
@@ -152,4 +153,5 @@ COMPARISONS = {
     "priorpc": (partial(one_pass, method="priorpc"), _FOR_PC),
     "hill_climb": (partial(bayesian, method="hill_climb", call="bnlearn::hc(d, maxp = 10)"), _FOR_SEARCH),
     "mmhc": (partial(bayesian, method="mmhc", call=_MMHC), _FOR_SEARCH),
+    "ges": (partial(bayesian, method="ges", call=_GES), _FOR_SEARCH),
 }

@@ -10,21 +10,20 @@ from grnbridge.r.checks.check import Check
 
 _TARGETS: list[list[int]] = [[], [1], [2, 4]]
 _R_TARGETS = "list(integer(0), 1L, c(2L, 4L))"
-# `tame` brings offsets and scales into the range that R's sums can take.
-_START = 'x <- tame(x); loadNamespace("pcalg"); '
+_START = (
+    'loadNamespace("pcalg"); x <- tame(x)[, 1:min(ncol(x), max(4, nrow(x) %/% 4))]; '
+    'x <- sweep(x, 2, apply(x, 2, sd), "/") + 0.1 * sin(outer(1:nrow(x), 1:ncol(x))^2); '
+)
 _OBSERVED = 'new("GaussL0penObsScore", x)'
 _PERTURBED = f'new("GaussL0penIntScore", x, {_R_TARGETS}, rep_len(1:3, nrow(x)))'
 _GAPS = 'outer(1:ncol(x), 1:ncol(x), "+") %% 4 == 0'
 
 
-def _unfit(x: np.ndarray) -> str | None:
-    index = np.arange(len(x)) % 3
-    for kept in (x[index != 1], x[index != 2]):
-        if len(kept) < 2 * x.shape[1] or not np.ptp(kept, axis=0).all():
-            return "too few samples for a search without bounds"
-        if np.linalg.eigvalsh(np.corrcoef(kept.T))[0] < 1e-6:
-            return "the data are singular, which is an error here"
-    return None
+def _regular(x: np.ndarray) -> np.ndarray:
+    """Singular data are an error, so both sides keep few enough genes and add the same small disturbance."""
+    x = (x - x[0])[:, : max(4, len(x) // 4)]
+    cells = np.outer(np.arange(1, len(x) + 1), np.arange(1, x.shape[1] + 1))
+    return x / x.std(axis=0, ddof=1) + 0.1 * np.sin(cells**2)
 
 
 def _score(x: np.ndarray, perturbed: bool) -> GaussL0penIntScore:
@@ -35,6 +34,7 @@ def _search(function: str, title: str = "", arguments: str = "", **options: Any)
     perturbed = function == "gies"
 
     def native(x: np.ndarray) -> dict[str, Any]:
+        x = _regular(x)
         score = _score(x, perturbed)
         fit = (gies if perturbed else ges)(score, **{k: v(x) if callable(v) else v for k, v in options.items()})
         gain = score.global_score(fit.repr) - score.global_score(0 * fit.repr.weights)
@@ -45,7 +45,7 @@ def _search(function: str, title: str = "", arguments: str = "", **options: Any)
         "none <- sum(sapply(1:ncol(x), function(v) s$local.score(v, integer(0)))); "
         'list(graph = as(fit$essgraph, "matrix") + 0, gain = (s$global.score(fit$repr) - none) / length(x))'
     )
-    return Check(function + title, f"pcalg::{function}", code, native, unfit=_unfit)
+    return Check(function + title, f"pcalg::{function}", code, native)
 
 
 def _gaps(x: np.ndarray) -> np.ndarray:
@@ -70,7 +70,7 @@ CHECKS = [
         "pcalg::dag2essgraph",
         f'{_START}p <- 1:ncol(x); a <- (sin(outer(p, p) + nrow(x)) > 0.7 & outer(p, p, "<")) + 0; '
         f'as(pcalg::dag2essgraph(as(a, "GaussParDAG"), {_R_TARGETS}), "matrix") + 0',
-        lambda x: dag2essgraph(_dag(x), _TARGETS).weights,
+        lambda x: dag2essgraph(_dag(_regular(x)), _TARGETS).weights,
         exact=True,
         network="value",
     ),
