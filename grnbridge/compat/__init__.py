@@ -3,13 +3,25 @@
 Dots in names become underscores, and `lambda` becomes `lambda_`. Gene positions count from 1, as in R.
 """
 
-from grnbridge.compat import corpcor, energy, genenet, infotheo, minerva, minet, mvtnorm, pcalg, ppcor
+from grnbridge.compat import (
+    corpcor,
+    energy,
+    genenet,
+    infotheo,
+    longitudinal,
+    mass,
+    minerva,
+    minet,
+    mvtnorm,
+    pcalg,
+    ppcor,
+)
 from grnbridge.compat.binomial import rbinom
 from grnbridge.compat.energy import dist
 from grnbridge.compat.saved import load, readRDS
 from grnbridge.compat.stream import rnorm, runif, sample, set_seed
 
 __all__ = [
-    "corpcor", "dist", "energy", "genenet", "infotheo", "load", "minerva", "minet", "mvtnorm", "pcalg", "ppcor",
-    "rbinom", "readRDS", "rnorm", "runif", "sample", "set_seed",
+    "corpcor", "dist", "energy", "genenet", "infotheo", "load", "longitudinal", "mass", "minerva", "minet",
+    "mvtnorm", "pcalg", "ppcor", "rbinom", "readRDS", "rnorm", "runif", "sample", "set_seed",
 ]  # fmt: skip

@@ -59,7 +59,7 @@ def test_full_shrinkage_leaves_no_edge():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda x: genenet.ggm_estimate_pcor(x, "dynamic"), "not supported"),
+        (lambda x: genenet.ggm_estimate_pcor(x, "dynamic", w=np.ones(len(x))), "w cannot"),
         (lambda x: genenet.network_test_edges(x), "square"),
         (lambda x: genenet.network_test_edges(x.corr() * 9), "from -1 to 1"),
         (lambda x: genenet.extract_network(genenet.network_test_edges(x.corr(), fdr=False)), "fdr=True"),

@@ -30,6 +30,8 @@ def _same_properties(method: Model, **ranges: tuple[float, float]) -> Check:
             "spread": degrees.std(ddof=1),
             "least": degrees.min(),
             "triangles": (paths * linked).sum() / 6,
+            # Two islands give two large eigenvalues.
+            "division": np.divide(*np.linalg.eigvalsh(linked)[-2:]),
         }
         return [float(found[name]) for name in bounds]
 
@@ -43,7 +45,8 @@ def _same_properties(method: Model, **ranges: tuple[float, float]) -> Check:
     call = f"""pcalg::randDAG(120, 4, "{method}") |> as("matrix") |> (function(w) {{
     a <- (w + t(w) != 0) * 1; k <- rowSums(a); far <- w; for (i in 1:7) far <- far %*% far
     c(degree = mean(k), weight = mean(w[w != 0]), cycles = any(far != 0), spread = sd(k), least = min(k),
-      triangles = sum(a %*% a * a) / 6) }})() |> replicate(n = 4) |> rowMeans() |> (function(m) list({verdicts}))()"""
+      triangles = sum(a %*% a * a) / 6, division = Reduce("/", eigen(a)$values[2:1])) }})() |>
+    replicate(n = 4) |> rowMeans() |> (function(m) list({verdicts}))()"""
     return _check(call, line, f"{method}, by properties and not edge by edge", exact=True)
 
 
@@ -58,5 +61,5 @@ CHECKS: list[Check] = [
     _same_properties("power", degree=(2.5, 5), spread=(4, 11), least=(1, 1)),
     _same_properties("bipartite", spread=(1.6, 2.3), triangles=(0, 0)),
     _same_properties("barabasi", degree=(3.9, 4.1), spread=(2.7, 4), least=(2, 2)),
-    _same_properties("interEr", spread=(1.6, 2.3), triangles=(5, 28)),
+    _same_properties("interEr", spread=(1.6, 2.3), triangles=(5, 28), division=(0.81, 0.92)),
 ]

@@ -71,6 +71,7 @@ CHECKS: list[Check] = [
         lambda x: genenet.ggm_estimate_pcor(_course(x), "dynamic", verbose=False),
         "dynamic",
         _COURSE,
+        also_needs=("longitudinal",),
     ),
     _graph(False),
     _graph(True),

@@ -20,12 +20,16 @@ from grnbridge.r.checks import (
     compat_checks,
     discrete_checks,
     driver_checks,
+    ges_checks,
+    fci_checks,
     graph_checks,
     limma_checks,
     measure_checks,
     partial_checks,
+    random_graph_checks,
     recording,
     size_checks,
+    stream_checks,
 )
 from grnbridge.r.checks.check import RECORDED_PACKAGES, Check, as_result, describe_difference, largest_difference
 from grnbridge.r.checks.recording import Answer
@@ -39,9 +43,13 @@ CHECKS = [
     *driver_checks.CHECKS,
     *size_checks.CHECKS,
     *graph_checks.CHECKS,
+    *fci_checks.CHECKS,
+    *ges_checks.CHECKS,
     *compat_checks.CHECKS,
     *discrete_checks.CHECKS,
     *partial_checks.CHECKS,
+    *stream_checks.CHECKS,
+    *random_graph_checks.CHECKS,
 ]
 COLUMNS = [
     "check",
