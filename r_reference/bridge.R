@@ -49,6 +49,12 @@ as_graph <- function(nodes, from, to, weights, directed, network = FALSE) {
   if (length(from)) graph::addEdge(from, to, g, weights) else g
 }
 
+new_in_pcalg <- function(class, parts) {
+  definition <- methods::getClass(class, where = asNamespace("pcalg"))
+  if ("call" %in% names(definition@slots)) parts$call <- quote(grnbridge())
+  do.call(methods::new, c(definition, parts), quote = TRUE)
+}
+
 is_network <- function(g) inherits(g, "igraph") || (inherits(g, "graphNEL") && isTRUE(g@graphData$grnbridge))
 
 # A fit's call may hold all of its data.

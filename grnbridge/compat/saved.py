@@ -9,6 +9,7 @@ import pandas as pd
 
 from grnbridge.compat.graph import Graph, PcAlgo, StoredSlots
 from grnbridge.compat.pag import FciAlgo
+from grnbridge.compat.pcalg_scores import EssGraph, GaussParDAG
 from grnbridge.io.r import saved_objects
 from grnbridge.io.r.damage import blamed_on, require_declared
 from grnbridge.runtime.atomic import FilePath
@@ -62,12 +63,37 @@ def _fci_fit(slots: Slots) -> FciAlgo:
     )
 
 
+def _field(slots: Slots, name: str) -> Any:
+    """A reference class keeps a typed field under a name of its own."""
+    value = slots[".xData"][f".->.{name}"]
+    return list(value.values()) if isinstance(value, dict) else value
+
+
+def _essential_graph(slots: Slots) -> EssGraph:
+    nodes = list(map(str, _field(slots, "nodes")))
+    require_declared(8 * len(nodes) ** 2)
+    weights = np.zeros((len(nodes),) * 2)
+    for target, sources in enumerate(_field(slots, "in.edges")):
+        weights[np.asarray(sources, int) - 1, target] = 1
+    return EssGraph(weights, nodes)
+
+
+def _fitted_dag(slots: Slots) -> GaussParDAG:
+    graph = _essential_graph(slots)
+    # R's slopes follow its list of parents, which need not be sorted.
+    families = zip(map(np.asarray, _field(slots, "params")), _field(slots, "in.edges"), strict=True)
+    params = [np.r_[fit[:2], fit[2:][np.argsort(parents)]] for fit, parents in families]
+    return GaussParDAG(graph.weights, graph.nodes, params)
+
+
 # By R's class.
 BUILDERS: dict[str, Callable[[Slots], Any]] = {
     "graphNEL": _graph,
     "graphAM": _graph,
     "pcAlgo": _pc_fit,
     "fciAlgo": _fci_fit,
+    "EssGraph": _essential_graph,
+    "GaussParDAG": _fitted_dag,
 }
 
 
@@ -79,7 +105,7 @@ def _rebuilt(value: Any) -> Any:
     if not isinstance(value, SimpleNamespace):
         return value
     slots = vars(value)
-    build = BUILDERS.get(str(np.ravel(slots.get("class"))[0]))
+    build = BUILDERS.get(str(np.ravel(slots.get("class", ""))[0]))
     return build(slots) if build else SimpleNamespace(**_rebuilt(slots))
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from grnbridge.compat import pcalg
 from grnbridge.compat.graph import Graph, PcAlgo
 from grnbridge.compat.pag import FciAlgo
+from grnbridge.compat.pcalg_scores import EssGraph, GaussL0penIntScore, GaussL0penObsScore, GaussParDAG, target_mask
 from grnbridge.compat.saved import BUILDERS, readRDS
 from grnbridge.core.names import make_unique
 from grnbridge.core.network import Network
@@ -23,8 +24,6 @@ Kind = Literal["matrix", "data.frame", "graph"]
 _NA_REAL = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
 _STRUCTURE = ("names", "dim", "dimnames", "class", "levels", "row.names", "grnbridge.labels")
 _TESTS = (pcalg.gaussCItest, pcalg.disCItest, pcalg.binCItest, pcalg.dsepTest)
-_NEW_FIT = """function(class, slots) do.call(methods::new, quote = TRUE,
-  c(methods::getClass(class, where = asNamespace("pcalg")), call = quote(grnbridge()), slots))"""
 
 
 def _list(values: Mapping[str, Any] | list[Any] | tuple[Any, ...], names: list[str] | None = None) -> Any:
@@ -88,6 +87,10 @@ def _compat_graph(graph: Graph) -> Any:
     return invoke("as_graph", _list([_strings(graph.nodes), *ends, graph.weights[source, target], directed]))[0]
 
 
+def _new(kind: str, parts: Mapping[str, Any]) -> Any:
+    return invoke("new_in_pcalg", _list([kind, parts]))[0]
+
+
 def _sets(sets: Mapping[int, list[int] | None], size: int) -> Any:
     r = interface()
     return r.ListSexpVector([r.NULL if (s := sets.get(k + 1)) is None else r.IntSexpVector(s) for k in range(size)])
@@ -110,7 +113,25 @@ def _compat_fit(fit: PcAlgo | FciAlgo) -> Any:
             "max.ordPDSEP": fit.max_ordPDSEP,
             "n.edgetestsPDSEP": np.array(fit.n_edgetestsPDSEP, float),
         }
-    return invoke(_NEW_FIT, _list(["pcAlgo" if isinstance(fit, PcAlgo) else "fciAlgo", slots]))[0]
+    return _new("pcAlgo" if isinstance(fit, PcAlgo) else "fciAlgo", slots)
+
+
+def _compat_essential(graph: EssGraph) -> Any:
+    fields = {"nodes": _strings(graph.nodes), "in.edges": list(map(interface().IntSexpVector, graph.in_edges))}
+    if isinstance(graph, GaussParDAG):
+        return _new("GaussParDAG", {**fields, "params": graph.params})
+    return _new("EssGraph", fields)
+
+
+def _compat_score(score: GaussL0penIntScore) -> Any:
+    fields = {"data": score.data, "nodes": _strings(score.nodes), "lambda": score.lambda_, "intercept": score.intercept}
+    if isinstance(score, GaussL0penObsScore):
+        return _new("GaussL0penObsScore", fields)
+    kinds = target_mask(score.targets, len(score.nodes)).T
+    fields["targets"] = [interface().IntSexpVector(np.flatnonzero(kind) + 1) for kind in kinds]
+    position = {kind.tobytes(): k for k, kind in enumerate(kinds, 1)}
+    fields["target.index"] = [position[sample.tobytes()] for sample in score.perturbed.T]
+    return _new("GaussL0penIntScore", fields)
 
 
 def to_r(value: Any, kind: Kind | None = None) -> Any:
@@ -120,8 +141,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
     ----------
     value : DataFrame, Series, array, scalar, list, dict, Network or NetworkX graph
         A DataFrame of floats becomes a labelled matrix and any other a data frame; a `Network` becomes a data
-        frame of edges, and a NetworkX graph a graphNEL. The graphs and fits of `compat.pcalg` become a graphNEL,
-        a pcAlgo or an fciAlgo, and its tests of independence, such as `gaussCItest`, become pcalg's own.
+        frame of edges, and a NetworkX graph a graphNEL. The graphs, fits, scores and tests of independence
+        of `compat.pcalg` become R's own.
     kind : {"matrix", "data.frame", "graph"}, optional
         Chooses otherwise for a DataFrame or a network.
 
@@ -141,6 +162,8 @@ def to_r(value: Any, kind: Kind | None = None) -> Any:
         r = interface()
         if value is None or isinstance(value, r.Sexp | r.NULL.__class__):
             return r.NULL if value is None else value
+        if isinstance(value, EssGraph | GaussL0penIntScore):
+            return _compat_essential(value) if isinstance(value, EssGraph) else _compat_score(value)
         if isinstance(value, Graph | PcAlgo | FciAlgo):
             return _compat_graph(value) if isinstance(value, Graph) else _compat_fit(value)
         if any(value is test for test in _TESTS):

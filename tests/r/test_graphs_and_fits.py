@@ -7,6 +7,7 @@ import grnbridge as gb
 from grnbridge import compat
 from grnbridge.compat import pcalg
 from grnbridge.compat.graph import Graph, PcAlgo
+from grnbridge.compat.pcalg_scores import GaussL0penIntScore, GaussL0penObsScore
 from grnbridge.r.checks.results import as_numbers
 
 MATRIX = 'function(g) methods::as(g, "matrix")'
@@ -89,6 +90,24 @@ def test_a_pag_crosses_both_ways(r, search, name):
         all.equal(attributes(made)[slots], attributes(back)[slots], tolerance = 0)
     }}"""
     assert r.call(same, fit, **search) is True
+
+
+@pytest.mark.parametrize("name", ["ges", "gies"])
+def test_scores_and_essential_graphs_cross(r, sim, name):
+    require(r, "pcalg")
+    x = sim.expression
+    design = ([[2, 5], [], [3]], np.arange(len(x)) % 3 + 1)
+    score = GaussL0penObsScore(x, lambda_=3) if name == "ges" else GaussL0penIntScore(x, *design, intercept=False)
+    fit = r.call(f"pcalg::{name}", score)
+    graph, dag = fit["essgraph"], fit["repr"]
+    assert graph.nodes == list(x)
+    expected = r.call(f"function(score) ({MATRIX})(pcalg::{name}(score)$essgraph)", score)
+    np.testing.assert_array_equal(graph.weights, expected)
+    assert dag.edge_count() > 0
+    np.testing.assert_allclose(np.concatenate(dag.params), np.concatenate(score.global_fit(dag)), rtol=0, atol=1e-10)
+    np.testing.assert_array_equal(r.call(MATRIX, graph), graph.weights)
+    np.testing.assert_array_equal(r.call("function(g) g$weight.mat()", dag), dag.weight_mat())
+    assert r.call("function(s, g) s$global.score(g)", score, dag) == pytest.approx(score.global_score(dag), rel=1e-12)
 
 
 @pytest.mark.parametrize("name", ["gaussCItest", "disCItest", "binCItest", "dsepTest"])
