@@ -1,6 +1,7 @@
 """PriorPC: its steps, and the weight, amount and errors of its prior."""
 
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -201,16 +202,20 @@ def thresholds(results: Run, study: Study) -> None:
     results.claim("4.3.8: across thresholds, PC-lite and PriorPC beat PC", listing(areas), areas.idxmin() == "PC")
 
 
+def real_studies(data: Path) -> list[Study]:
+    dream4, ecoli, subtilis = (panel_set(data, name) for name in ("dream4_steady", "ecoli", "bsubtilis"))
+    meta = pd.read_csv(data / "raw" / "greenfield2013_bsubtilis" / "meta_data.tsv", sep="\t")
+    steady = subtilis.x[subtilis.x.index.isin(meta.loc[~meta["isTs"], "condName"])]
+    return [
+        Study("DREAM4", dream4.x, dream4.gold, 600),
+        Study("E. coli", ecoli.x, ecoli.gold, 7000, ecoli.regulators),
+        Study("B. subtilis", steady, subtilis.gold, 7000, subtilis.regulators),
+    ]
+
+
 def run(results: Run) -> None:
     if results.data:
-        dream4, ecoli, subtilis = (panel_set(results.data, name) for name in ("dream4_steady", "ecoli", "bsubtilis"))
-        meta = pd.read_csv(results.data / "raw" / "greenfield2013_bsubtilis" / "meta_data.tsv", sep="\t")
-        steady = subtilis.x[subtilis.x.index.isin(meta.loc[~meta["isTs"], "condName"])]
-        studies = [
-            Study("DREAM4", dream4.x, dream4.gold, 600),
-            Study("E. coli", ecoli.x, ecoli.gold, 7000, ecoli.regulators),
-            Study("B. subtilis", steady, subtilis.gold, 7000, subtilis.regulators),
-        ]
+        studies = real_studies(results.data)
         against_regressions(results, studies)
     else:
         sim = gb.simulate(100, 200, n_edges=170, model="structural", noise=2.0)
