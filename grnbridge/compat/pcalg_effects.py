@@ -55,17 +55,25 @@ def idaFast(x_pos: int, y_pos_set: Any, mcov: Any, graphEst: Graph) -> np.ndarra
     return local_effects(covariance, arrows, cause, positions("y_pos", y_pos_set, len(arrows)))
 
 
-def _optimal(covariance: np.ndarray, dag: np.ndarray, causes: list[int], outcome: int) -> np.ndarray:
-    """Adjust for the parents of the genes on the causal paths (Witte et al. 2020); NaN if no adjustment is valid."""
+def _optimal(
+    covariance: np.ndarray, dag: np.ndarray, causes: list[int], outcome: int, outcomes: list[int]
+) -> np.ndarray:
+    """Adjust for the parents of the genes on the causal paths (Witte et al. 2020); NaN if no adjustment is valid.
+
+    As in R, one set serves all the outcomes that have one.
+    """
     proper = dag.copy()
     proper[:, causes] = False
-    on_paths = reach(proper, causes) & reach(proper.T, [outcome])
-    on_paths[causes] = False
-    if not on_paths.any():
+    affected = reach(proper, causes)
+    affected[causes] = False
+    if not affected[outcome]:
         return np.zeros(len(causes))
-    forbidden = reach(dag, np.flatnonzero(on_paths).tolist())
-    if forbidden[causes].any():
+    # A gene that lies on a causal path and also leads to a cause leaves a path that nothing may block.
+    spoilt = reach(proper, np.flatnonzero(affected & reach(dag.T, causes)).tolist())
+    if spoilt[outcome]:
         return np.full(len(causes), np.nan)
+    on_paths = affected & reach(proper.T, [other for other in outcomes if not spoilt[other]])
+    forbidden = reach(dag, np.flatnonzero(on_paths).tolist())
     forbidden[causes] = True
     adjusted = np.flatnonzero(dag[:, on_paths].any(axis=1) & ~forbidden).tolist()
     return slopes(covariance, [*causes, *adjusted])[: len(causes), outcome]
@@ -147,7 +155,7 @@ def ida(
     ndarray or list of ndarray
         The effects, in a list if there are several outcomes. "local" gives a single 0 if the outcome is a parent of
         the cause, and a single NaN if the graph is no CPDAG and allows no set. "optimal" gives a row for each cause,
-        and NaN where no adjustment is valid.
+        and NaN where no adjustment is valid; it adjusts all outcomes for one set.
 
     Examples
     --------
@@ -182,7 +190,7 @@ def ida(
     def effects_on(outcome: int) -> np.ndarray:
         graph, dags = graph_and_dags(outcome if y_notparent else None)
         if method == "optimal":
-            return np.column_stack([_optimal(covariance, dag, causes, outcome) for dag in dags])
+            return np.column_stack([_optimal(covariance, dag, causes, outcome, outcomes) for dag in dags])
         if method == "local" and graph[outcome, causes[0]] and not graph[causes[0], outcome]:
             return np.zeros(1)
         if not dags:

@@ -51,21 +51,21 @@ def _selection(x: np.ndarray) -> Any:
 def _lingam(size: int) -> Check:
     """With nearly Gaussian genes the ICA does not converge, and R's order hangs on rounding.
 
-    So both sides fit a chain whose noise is the genes plus skewed draws, and start the ICA from the same seed.
+    So both sides fit a chain whose noise is the genes plus uniform draws, and start the ICA from the same seed.
     """
 
     def ours(x: np.ndarray) -> Any:
         compat.set_seed(1)
         genes = _tame(x)[np.ix_(np.arange(_LINGAM_ROWS) % len(x), np.arange(size) % x.shape[1])]
-        noise = np.tanh(genes) / 10 + compat.runif(genes.size).reshape(genes.shape, order="F") ** 3
+        noise = np.tanh(genes) / 10 + compat.runif(genes.size).reshape(genes.shape, order="F")
         fit = pcalg.lingam(noise.cumsum(axis=1)[:, ::-1])
         return {**fit, "graph": fit.Bpruned != 0}
 
     code = f"""x <- tame(x)[rep_len(seq_len(nrow(x)), {_LINGAM_ROWS}), rep_len(seq_len(ncol(x)), {size})]
-    noise <- tanh(x) / 10 + runif(length(x))^3
+    noise <- tanh(x) / 10 + runif(length(x))
     fit <- unclass(pcalg::lingam(t(apply(noise, 1, cumsum))[, {size}:1]))
     c(fit, list(graph = fit$Bpruned != 0))"""
-    return Check(f"compat lingam, same seed, {size} genes with skewed noise", "pcalg::lingam", code, ours, genes=size)
+    return Check(f"compat lingam, same seed, {size} genes with uniform noise", "pcalg::lingam", code, ours, genes=size)
 
 
 CHECKS: list[Check] = [
