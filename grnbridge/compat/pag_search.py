@@ -145,8 +145,11 @@ def vote(pag: Pag, test: IndependenceTest, majority: bool) -> None:
 
 
 def prune_triples(pag: Pag, subsets: Subsets, triples: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-    """Remove each edge of a triple that the separating set of its ends also separates. Returns the triples left."""
-    m, opened = pag.mark, list[tuple[int, int, int]]()
+    """Remove each edge of a triple that the separating set of its ends also separates. Returns the triples left.
+
+    As in R, the triples that a removal opens go untested.
+    """
+    m = pag.mark
     for a, b, c in triples:
         given = [gene for gene in pag.sets.between(a, c) if gene != b]
         if not given or a not in m[b] or c not in m[b]:
@@ -154,9 +157,7 @@ def prune_triples(pag: Pag, subsets: Subsets, triples: list[tuple[int, int, int]
         for end in (a, c):
             if subsets.search(end, b, given, len(given))[0] is not None:
                 pag.remove(end, b, subsets.smallest(end, b, given) or given)
-                # The triangles on this edge are unshielded now, and as in R they go untested.
-                opened.extend((min(end, b), middle, max(end, b)) for middle in m[end] if middle in m[b])
-    return [(a, b, c) for a, b, c in triples + opened if a in m[b] and c in m[b]]
+    return [(a, b, c) for a, b, c in triples if a in m[b] and c in m[b]]
 
 
 def cuts_path(pag: Pag, subsets: Subsets, path: list[int]) -> bool:

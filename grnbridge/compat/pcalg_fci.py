@@ -88,7 +88,8 @@ def fci(
     """The partial ancestral graph of the FCI algorithm, which allows for hidden variables, as `pcalg::fci`.
 
     The search of Possible-D-SEP doubles with each variable in it, and warns at its start if it can take hours.
-    The differences of `skeleton` from R apply, and each set of `allPdsep` is sorted.
+    The differences of `skeleton` from R apply, each set of `allPdsep` is sorted, and with "stable.fast" `pMax`
+    can be larger than R's below the diagonal.
 
     Parameters
     ----------
@@ -147,7 +148,9 @@ def fci(
         if conservative or maj_rule:
             vote(pag, test, maj_rule)
         pag.orient_colliders()
-        pag.orient([wanted and (selectionBias or rule not in (5, 6, 7)) for rule, wanted in enumerate(rules, 1)])
+        # FCI finishes each group of rules before the next, while RFCI goes round all ten.
+        for group in ((1, 2, 3, 4), (5, 6, 7) if selectionBias else (), (8, 9, 10)):
+            pag.orient([wanted and rule in group for rule, wanted in enumerate(rules, 1)])
     return _result(fit, pag, reached, log)
 
 
@@ -171,6 +174,7 @@ def rfci(
     """The partial ancestral graph of RFCI, which makes a few local tests in place of FCI's search, as `pcalg::rfci`.
 
     The differences of `skeleton` from R apply. As in R, the local tests can remove one of the `fixedEdges`.
+    Rarely, where the tests contradict each other, a mark differs from R's.
 
     Parameters
     ----------
