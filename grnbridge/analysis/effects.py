@@ -26,4 +26,4 @@ def local_effects(covariance: np.ndarray, arrows: np.ndarray, cause: int, outcom
     effects = []
     for parents in parent_sets(arrows, cause):
         effects.append(single_effects(covariance, cause, parents)[outcomes])
-    return np.array(effects or [[np.nan] * len(outcomes)]).T
+    return np.array(effects or [np.full(len(outcomes), np.nan)]).T

@@ -80,7 +80,7 @@ def fit_in_order(rows: np.ndarray, order: list[int]) -> Fields:
     pieces = rows[order, : length * _PIECES].reshape(size, _PIECES, length).transpose(1, 2, 0)
     means = pieces.mean(axis=1, keepdims=True)
     ridge = np.broadcast_to(np.sqrt(_RIDGE * length) * np.eye(size), (_PIECES, size, size))
-    roots = np.linalg.qr(np.concatenate([pieces - means, ridge], axis=1), mode="r").transpose(0, 2, 1)
+    roots = np.asarray(np.linalg.qr(np.concatenate([pieces - means, ridge], axis=1), mode="r")).transpose(0, 2, 1)
     noise = roots.diagonal(axis1=1, axis2=2)
     filters = np.tril(np.linalg.inv(roots / noise[:, None]))
     slopes, back = np.tril(-filters, -1), np.argsort(order)
