@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEBIAN := r-base-core r-base-dev libopenblas0-pthread r-cran-corpcor r-cran-energy r-cran-minerva r-cran-mvtnorm \
 	r-bioc-graph r-cran-jsonlite r-cran-igraph r-cran-matrix r-bioc-summarizedexperiment r-cran-seuratobject \
-	r-bioc-edger r-bioc-limma r-bioc-deseq2 r-bioc-decoupler chromium firefox-esr
+	r-bioc-edger r-bioc-limma r-bioc-deseq2 r-bioc-decoupler r-cran-mass chromium firefox-esr
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # The newest rpy2 needs R 4.5. Left unexpanded until `system` has installed R.
 RPY2 = $(shell Rscript -e 'if (getRversion() < "4.5") cat(shQuote("rpy2<3.6"))' 2>/dev/null | grep rpy2)

@@ -5,7 +5,7 @@
 bioconductor <- c("limma", "DESeq2", "decoupleR", "minet")
 wanted <- commandArgs(trailingOnly = TRUE)
 if (!length(wanted)) {
-  wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "pcalg", "HHG", "GeneNet", "ppcor", bioconductor)
+  wanted <- c("corpcor", "energy", "minerva", "mvtnorm", "MASS", "pcalg", "HHG", "GeneNet", "ppcor", bioconductor)
 }
 absent <- function(packages) packages[!vapply(packages, requireNamespace, TRUE, quietly = TRUE)]
 needed <- absent(wanted)

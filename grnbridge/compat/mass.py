@@ -27,8 +27,9 @@ def mvrnorm(
     """Draw from a multivariate normal, as `MASS::mvrnorm` does after the same seed.
 
     The draws depend on the signs of the eigenvectors of `Sigma`, and on the basis where eigenvalues repeat. R's
-    LAPACK routine is used, but where rounding decides these, two builds of it give different, equally valid draws.
-    `mvtnorm.rmvnorm` has no such dependence. Unlike in R, a `Sigma` that is not symmetric is an error.
+    LAPACK routine is used, but rounding decides these, so another build or number of threads gives different, equally
+    valid draws, in R too. `mvtnorm.rmvnorm` has no such dependence. Unlike in R, a `Sigma` that is not symmetric is an
+    error.
 
     Parameters
     ----------

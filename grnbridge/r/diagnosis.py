@@ -17,6 +17,7 @@ from grnbridge.runtime.blas import blas_libraries
 from grnbridge.runtime.tasks import thread_count
 
 DEBIAN_PACKAGES = {name: f"r-cran-{name}" for name in ("corpcor", "energy", "minerva", "mvtnorm")} | {
+    "MASS": "r-cran-mass",
     "DESeq2": "r-bioc-deseq2",
     "decoupleR": "r-bioc-decoupler",
     "limma": "r-bioc-limma",

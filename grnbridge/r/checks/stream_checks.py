@@ -24,12 +24,17 @@ def _course(x: np.ndarray) -> Any:
 
 
 def _mvrnorm(variant: str, n: int, empirical: bool) -> Check:
-    def line(x: np.ndarray) -> Any:
-        # Rounded and with distinct eigenvalues, so that rounding does not choose the eigenvectors.
-        sigma = _ridged(x).round(6) + np.diag(np.arange(1, x.shape[1] + 1))
-        return mass.mvrnorm(n, x[1], sigma, empirical=empirical)
+    """R's own eigenvectors change sign with its number of threads, so the draws' sizes along them are compared."""
 
-    return _check(f"MASS::mvrnorm({n}, x[2, ], S, empirical = {str(empirical).upper()})", line, variant, _SIGMA)
+    def line(x: np.ndarray) -> Any:
+        # With distinct eigenvalues, or rounding would choose the directions too.
+        sigma = _ridged(x).round(6) + np.diag(np.arange(1, x.shape[1] + 1))
+        draws = np.atleast_2d(mass.mvrnorm(n, x[1], sigma, empirical=empirical))
+        return np.abs((draws - x[1]) @ np.linalg.eigh(sigma)[1][:, ::-1])
+
+    call = f"""MASS::mvrnorm({n}, x[2, ], S, empirical = {str(empirical).upper()}) |>
+    (function(draws) abs(sweep(matrix(draws, {n}), 2, x[2, ]) %*% eigen(S)$vectors))()"""
+    return _check(call, line, f"{variant}, up to the eigenvectors' signs", _SIGMA)
 
 
 def _multiinformation(method: infotheo.Method) -> Check:
@@ -60,7 +65,7 @@ def _graph(drop_singles: bool) -> Check:
 
 
 CHECKS: list[Check] = [
-    _mvrnorm("", 5, False),
+    _mvrnorm("five draws", 5, False),
     _mvrnorm("one draw", 1, False),
     _mvrnorm("empirical", 60, True),
     *map(_multiinformation, get_args(infotheo.Method)),
