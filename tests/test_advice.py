@@ -42,6 +42,7 @@ STEPS = {
     "analysis/drivers": Step("drivers", "drivers"),
     "analysis/regulon_weights": Step("activity", "activity"),
     "analysis/ranking": Step("rank_regulators", "activity"),
+    "analysis/replicates": Step("drivers rank_regulators", "drivers activity"),
     "analysis/scores": Step("evaluate report", "evaluate report"),
     "cli/limits": Step("", "infer"),
     "core/names": READING_VALUES,

@@ -38,6 +38,7 @@ def activity(
     layer: str | None = None,
     design: pd.DataFrame | None = None,
     covariates: str | Iterable[str] | None = None,
+    controls: str | Iterable[str] | None = None,
     organism: Organism | None = None,
     transform: Transform = "auto",
     missing: Missing = "error",
@@ -59,7 +60,7 @@ def activity(
         See `Network.regulons`.
     min_size : int
         Leave out regulators with fewer targets among the usable genes.
-    values, layer, design, covariates, organism, transform, missing, duplicates
+    values, layer, design, covariates, controls, organism, transform, missing, duplicates
         See `prepare`.
     store : str, optional
         Also put the result in an AnnData's `obsm`, under this key. There, left-out cells get the others' mean, since
@@ -85,7 +86,13 @@ def activity(
         return _of_contrast(x, regulons, min_size, organism)
     reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
     experiment = as_experiment(
-        x, regulons["source"].unique(), design=design, covariates=covariates, organism=organism, **reading
+        x,
+        regulons["source"].unique(),
+        design=design,
+        covariates=covariates,
+        controls=controls,
+        organism=organism,
+        **reading,
     )
     data = experiment.data
     weights = weights_of(regulons, experiment.gene_names, data.genes, min_size, experiment.samples)

@@ -151,6 +151,7 @@ def drivers(
     replicate: str | None = None,
     design: pd.DataFrame | None = None,
     covariates: str | Iterable[str] | None = None,
+    controls: str | Iterable[str] | None = None,
     size: int | None = REGULON_SIZE,
     fdr: float | None = None,
     min_size: int = 5,
@@ -181,7 +182,7 @@ def drivers(
         See `prepare`. For pairs of bulk samples, make the donor a covariate.
     size, fdr, min_size
         See `activity`.
-    organism, values, layer, transform, missing, duplicates
+    controls, organism, values, layer, transform, missing, duplicates
         See `prepare`.
 
     Returns
@@ -209,6 +210,8 @@ def drivers(
         return _of_results(x, listed, min_size, organism)
     reading = {"values": values, "layer": layer, "transform": transform, "missing": missing, "duplicates": duplicates}
     known = pd.concat([listed["source"], listed["target"]]).unique()
-    experiment = as_experiment(x, known, design=design, covariates=covariates, organism=organism, **reading)
+    experiment = as_experiment(
+        x, known, design=design, covariates=covariates, controls=controls, organism=organism, **reading
+    )
     members = group_members(x, experiment.samples, group_by, design)
     return _of_samples(experiment, members, reference, replicate, listed, min_size, learned_from(prior, experiment))

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from grnbridge.analysis.group_model import Members
-from grnbridge.core.dataset import Dataset
+from grnbridge.core.dataset import MIN_SAMPLES, Dataset
 from grnbridge.core.design import Design
 from grnbridge.errors import DataWarning, InputError, some
 from grnbridge.io.designs.design_columns import labels_of
@@ -59,7 +59,13 @@ def by_replicate(design: Design, members: Members, replicates: pd.Series) -> Uni
     labels = labels_of(replicates)
     if len(absent := design.names[np.intersect1d(np.flatnonzero(labels == ""), np.concatenate([*members.values()]))]):
         raise InputError(f"The replicate {replicates.name!r} has no value for the samples {some(absent)}.")
-    return _units(design, members, labels, paired=True)
+    units = _units(design, members, labels, paired=True)
+    if len(units.design.names) < MIN_SAMPLES:
+        raise InputError(
+            f"A test needs at least {MIN_SAMPLES} replicates in all; by {replicates.name!r} there are only "
+            f"{len(units.design.names)}. Without replicate (--replicate), the result describes these cells only."
+        )
+    return units
 
 
 def in_pools(design: Design, members: Members) -> Units:

@@ -84,6 +84,14 @@ def test_cells_are_summed_by_replicate_or_else_describe_themselves():
     assert len(summed.activities) == 8
     assert (passing(summed.regulators), summed.notes) == (["R0"], ())
     assert "these cells only" in repr(gb.drivers(cells, study.regulons, group_by="group"))
+    with pytest.raises(gb.InputError, match="by 'group' there are only 2"):
+        gb.drivers(cells, study.regulons, group_by="group", replicate="group")
+
+
+def test_labels_that_are_no_genes_can_be_groups():
+    study = small(1, 0.6)
+    study.design["perturbed"] = study.design["group"]
+    assert passing(found_in(study, group_by="perturbed", controls=["a", "b"]).regulators) == ["R0"]
 
 
 def test_donors_that_differ_are_no_effect_of_their_group():
