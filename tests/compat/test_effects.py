@@ -82,3 +82,9 @@ def test_lingam_warns_of_components_that_do_not_converge(monkeypatch):
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_global_effects_follow_the_given_dags():
+    covariance, edge = [[1, 0.5], [0.5, 1]], pcalg.dag2cpdag(pcalg.randomDAG(2, 1))
+    forwards, backwards = [0, 0, 1, 0], [0, 1, 0, 0]
+    assert pcalg.ida(1, 2, covariance, edge, "global", all_dags=[forwards, backwards]).tolist() == [0.5, 0]
