@@ -15,7 +15,6 @@ from grnbridge.analysis.regulon_weights import LEARNED_HERE, Weights, learned_fr
 from grnbridge.analysis.set_test import Regulons
 from grnbridge.choices import REGULON_SIZE, Duplicates, Missing, Organism, Transform, Values
 from grnbridge.core.dataset import Dataset
-from grnbridge.core.design import Design
 from grnbridge.core.experiment import Experiment
 from grnbridge.core.names import GeneLookup, log
 from grnbridge.errors import InputError
@@ -23,7 +22,6 @@ from grnbridge.genes.matching import GeneNames
 from grnbridge.io.designs.design_columns import column_named
 from grnbridge.io.expression.result_tables import is_result_table, result_table
 from grnbridge.io.networks.regulons import regulons_from
-from grnbridge.measures.linear_model import moderated
 from grnbridge.methods.groups import group_members
 from grnbridge.preparation.prepare import as_experiment
 
@@ -86,13 +84,6 @@ def _detected(data: Dataset, regulators: pd.Index, members: Members) -> dict[Any
     return dict(zip(members, shares.T, strict=True))
 
 
-def _spreads(rows: np.ndarray, levels: np.ndarray, design: Design) -> np.ndarray:
-    """Blind to the groups. Scaled by their spread within the groups, few replicates would seem too much alike."""
-    freedom = len(design.names) - 1 - design.spent
-    squares = np.square(design.adjusted(rows) - levels[:, None]).sum(axis=1)
-    return np.sqrt(moderated(squares / freedom, freedom, levels)[0]) + 1e-300
-
-
 def _of_samples(
     experiment: Experiment,
     members: Members,
@@ -116,17 +107,25 @@ def _of_samples(
     weights = weights_of(listed, experiment.gene_names, data.genes, min_size, experiment.samples)
     levels = rows.mean(axis=1)
     regulons, of_genes = Regulons(weights.matrix, levels), model.differences(rows, levels)
-    deviations = regulons.without_trend((rows - levels[:, None]) / _spreads(rows, levels, units.design)[:, None])
-    # Their variance between replicates holds the correlation of the targets.
-    activities = weights.matrix @ deviations / np.maximum(regulons.lengths, 1e-300)[:, None]
-    of_regulons = model.differences(activities, np.log(regulons.inflation()))
+    centred = rows - levels[:, None]
+
+    def activities(spreads: np.ndarray) -> np.ndarray:
+        """Their variance between replicates holds the correlation of the targets."""
+        deviations = regulons.without_trend(centred / (spreads[:, None] + 1e-300))
+        return weights.matrix @ deviations / np.maximum(regulons.lengths, 1e-300)[:, None]
+
+    # Scaled by their spread within the groups, few replicates would seem too much alike.
+    sample_p = [
+        model.differences(activities(spreads), np.log(regulons.inflation())).p_values[k]
+        for k, spreads in enumerate(model.null_spreads(rows, levels))
+    ]
     detected, contrasts = _detected(given, weights.regulators, members), []
     for k, group in enumerate(model.groups):
         change = of_genes.effects[k] / (1 if data.log_factors is None else np.log(2))
         genes = pd.DataFrame(
             {"statistic": of_genes.t[k], "log2_fold_change": change, "p_value": of_genes.p_values[k]}, data.genes
         )
-        contrasts.append(Contrast(group, genes, detected[group], of_regulons.p_values[k] * (np.nan if learned else 1)))
+        contrasts.append(Contrast(group, genes, detected[group], sample_p[k] * (np.nan if learned else 1)))
     groups = pd.Series(None, units.design.names, object)
     for group, samples in units.members.items():
         groups.iloc[samples] = group
@@ -136,7 +135,7 @@ def _of_samples(
         regulons,
         experiment.gene_names,
         notes + [_UNREPLICATED] * (not model.freedom),
-        activities=pd.DataFrame(activities.T, units.design.names, weights.regulators),
+        activities=pd.DataFrame(activities(of_genes.spreads).T, units.design.names, weights.regulators),
         groups=groups,
         reference=known_group(members, reference),
     )

@@ -54,14 +54,20 @@ class GroupModel:
         own = np.array([[each == group for each in members] for group in self.groups], float)
         others = (1 - own) * indicators.sum(axis=1) if base is None else np.array([[g == base for g in members]], float)
         self._contrasts = (own - others / others.sum(axis=1, keepdims=True))[:, 1:]
+        self._errors = np.einsum("ij,jk,ik->i", self._contrasts, self._model.covariance, self._contrasts)[:, None]
         self.freedom = self._model.freedom
 
     def differences(self, rows: np.ndarray, levels: np.ndarray | None = None) -> Differences:
         """The variances are drawn towards their trend with `levels`."""
         fit = self._model.fit(rows)[0]
         effects = self._contrasts @ fit.effects
-        errors = np.einsum("ij,jk,ik->i", self._contrasts, self._model.covariance, self._contrasts)[:, None]
         if not self.freedom:
             return Differences(effects, effects, np.full(effects.shape, np.nan), np.ones(len(rows)))
         variances, freedom = moderated(fit.variances, self.freedom, levels)
-        return Differences(effects, *t_test(effects, errors * variances, freedom), np.sqrt(variances))
+        return Differences(effects, *t_test(effects, self._errors * variances, freedom), np.sqrt(variances))
+
+    def null_spreads(self, rows: np.ndarray, levels: np.ndarray) -> list[np.ndarray]:
+        """For each compared group, the rows' moderated standard deviations if it did not differ."""
+        fit = self._model.fit(rows)[0]
+        squares = (self._contrasts @ fit.effects) ** 2 / self._errors + (self.freedom and self.freedom * fit.variances)
+        return [np.sqrt(moderated(each / (self.freedom + 1), self.freedom + 1, levels)[0]) for each in squares]

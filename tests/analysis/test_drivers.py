@@ -112,6 +112,14 @@ def test_the_reference_decides_the_direction():
     assert [found.of_group(group)["regulator"].iloc[-1] for group in "ac"] == ["R0", "R0"]
 
 
+def test_a_large_change_in_a_third_group_hides_none():
+    study = small(1, 0.6, donors=6)
+    targets = study.regulons.query("source == 'R0'")["target"]
+    study.x.loc[["S4", "S5"], targets] *= 30
+    study.design.loc[["S4", "S5"], "group"] = "c"
+    assert "R0" in passing(found_in(study).of_group("b"))
+
+
 def test_a_covariate_that_is_the_group_is_refused():
     study = small(0)
     study.design["batch"] = study.design["group"].str.upper()
