@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from grnbridge.core.experiment import Experiment
+from grnbridge.core.experiment import Experiment, has_signature
 from grnbridge.core.names import GeneLookup, explain_mismatch, log, name_order
 from grnbridge.core.network import Network
 from grnbridge.errors import InputError, check_count
@@ -50,4 +50,4 @@ def weights_of(regulons: pd.DataFrame, names: GeneLookup, genes: pd.Index, min_s
 def learned_from(network: Any, experiment: Experiment) -> bool:
     """By the summary of the values that a network, and a table of its regulons, carry."""
     signature = (network.details if isinstance(network, Network) else getattr(network, "attrs", {})).get("signature")
-    return signature is not None and np.allclose(signature, experiment.signature, rtol=1e-4, atol=0)
+    return signature is not None and has_signature(experiment, signature)

@@ -169,3 +169,8 @@ class Experiment:
                 if names := self.left_out.get(key):
                     lines.append(f"Left out, {len(names):,} of the {noun} ({reason}): {some(names)}")
         return "\n  ".join(lines)
+
+
+def has_signature(experiment: Experiment, signature: list[float]) -> bool:
+    """Whether a record's signature is that of these values, up to their rounding in a file."""
+    return np.allclose(signature, experiment.signature, rtol=1e-4, atol=0)

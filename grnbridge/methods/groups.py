@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnbridge.core.experiment import Experiment
+from grnbridge.core.experiment import Experiment, has_signature
 from grnbridge.core.names import log, name_order
 from grnbridge.core.network import Network
 from grnbridge.errors import DataWarning, InputError, some
@@ -110,10 +110,10 @@ def experiment_of(network: Network, x: Any, design: pd.DataFrame | None) -> Expe
             if (samples := {str(name): rows for name, rows in members.items()}.get(group)) is None:
                 raise InputError(f"These data have no group {group!r}, only {some(members)}.")
             experiment = part_of(experiment, samples)
-    count, signature = experiment.data.n_samples, network.details.get("signature", experiment.signature)
+    count, signature = experiment.data.n_samples, network.details.get("signature")
     if count != (expected := network.details.get("n_samples", count)):
         raise InputError(f"The network is of {expected:,} samples, but its data now have {count:,}.")
-    if not np.allclose(signature, experiment.signature, rtol=1e-4, atol=0):
+    if signature is not None and not has_signature(experiment, signature):
         raise InputError(
             "These are not the values that the network was inferred from. Check that they have not changed, and that "
             "two data sets are in the order of their networks."
