@@ -97,7 +97,8 @@ def activity(
     data = experiment.data
     weights = weights_of(regulons, experiment.gene_names, data.genes, min_size, experiment.samples)
     scores = np.full((len(experiment.samples), len(weights.regulators)), np.nan)
-    scores[experiment.kept] = getattr(activity_scores, method)(data, weights.matrix).T
+    score = activity_scores.ulm if method == "ulm" else activity_scores.specific
+    scores[experiment.kept] = score(data, weights.matrix).T
     result = pd.DataFrame(scores, experiment.samples, weights.as_listed, copy=False)
     if learned_from(network, experiment):
         result.attrs["note"] = LEARNED_HERE

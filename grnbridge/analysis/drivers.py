@@ -54,11 +54,8 @@ def _of_results(x: Any, listed: pd.DataFrame, min_size: int, organism: Organism 
     names = GeneNames.of(table.index, organism)
     weights = weights_of(listed, names, table.index, min_size, pd.Index([]))
     genes = table.reindex(columns=["statistic", "change", "p_value"]).rename(columns={"change": "log2_fold_change"})
-    levels = (
-        table["level"].fillna(table["level"].min()).to_numpy()
-        if table.get("level", genes["statistic"][:0]).count()
-        else None
-    )
+    has_levels = "level" in table and table["level"].notna().any()
+    levels = table["level"].fillna(table["level"].min()).to_numpy() if has_levels else None
     contrast = Contrast("contrast", genes, np.full(len(weights.regulators), np.nan), None)
     return _found([contrast], weights, Regulons(weights.matrix, levels), names, [_NO_SAMPLES])
 
